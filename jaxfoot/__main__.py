@@ -1,0 +1,3 @@
+from jaxfoot.cli import main
+
+main()

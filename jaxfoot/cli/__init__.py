@@ -1,0 +1,39 @@
+"""The command line: argument parsing and printing. Heavy imports stay inside the commands."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from jaxfoot import __version__
+from jaxfoot.cli import forecasts, matches, report, runs, training
+from jaxfoot.errors import JaxfootError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+for commands in (report, matches, forecasts, training):
+    app.add_typer(commands.app)
+app.add_typer(runs.app, name="runs")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"jaxfoot {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Forecast players and ball, and find off-ball runs, in soccer tracking data."""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run a command. A user's mistake is one message and exit status 2."""
+    try:
+        app(arguments, prog_name="jaxfoot")
+    except JaxfootError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)

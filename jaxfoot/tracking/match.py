@@ -1,0 +1,81 @@
+"""A match held as dense arrays, in its own coordinates, clock and names."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+from jaxtyping import Bool, Float, Int
+
+HOME, AWAY, NOBODY = 0, 1, -1
+TEAMS = ("home", "away")
+BREAK_SECONDS = 0.5
+"""More than this with nobody seen is a break in the match."""
+
+
+@dataclass(frozen=True)
+class Pitch:
+    """Length and width in metres."""
+
+    length: float = 105.0
+    width: float = 68.0
+
+
+@dataclass(frozen=True)
+class Player:
+    """One identity. `id` is the table's `player` value, unique within its team."""
+
+    team: int
+    id: str
+    name: str | None = None
+    position: str | None = None
+    anonymous: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Match:
+    """Tracking data in metres from the centre spot, y up, as a fixed camera sees it.
+
+    Frames are sorted by period and time, and somebody is seen in each. NaN means not seen.
+    Inferred `possession` and `in_play` depend only on their own frame and earlier ones.
+    """
+
+    name: str
+    pitch: Pitch
+    players: tuple[Player, ...]
+    period: Int[np.ndarray, " frames"]
+    time: Float[np.ndarray, " frames"]
+    positions: Float[np.ndarray, "frames players 2"]
+    ball: Float[np.ndarray, "frames 2"]
+    goalkeeper: Bool[np.ndarray, "frames players"]
+    possession: Int[np.ndarray, " frames"]
+    """HOME, AWAY or NOBODY."""
+    in_play: Bool[np.ndarray, " frames"]
+    home_direction: dict[int, int]
+    """For each period, +1 if the home team attacks towards +x and -1 otherwise."""
+    team_names: tuple[str, str] = TEAMS
+    inferred: frozenset[str] = frozenset()
+    """Which of direction, goalkeeper, possession, in_play and pitch the file did not give."""
+    dropped: dict[str, int] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+
+    @cached_property
+    def team(self) -> Int[np.ndarray, " players"]:
+        """HOME or AWAY for each player."""
+        return np.array([player.team for player in self.players], np.int8)
+
+    @cached_property
+    def stretches(self) -> Int[np.ndarray, "stretches 2"]:
+        """First frame and one past the last of each stretch with no break or change of period."""
+        broken = (np.diff(self.time) > BREAK_SECONDS + 1e-6) | (np.diff(self.period) != 0)
+        edges = np.concatenate([[0], np.flatnonzero(broken) + 1, [len(self.time)]])
+        return np.column_stack([edges[:-1], edges[1:]])
+
+    @cached_property
+    def frame_rate(self) -> float:
+        """Frames per second, from the timestamps; NaN where no two frames are close."""
+        steps = np.diff(self.time)[np.diff(self.period) == 0]
+        steps = steps[steps <= BREAK_SECONDS + 1e-6]
+        if not len(steps):
+            return float("nan")
+        # Rounded timestamps jitter, so average the ordinary steps instead of taking the median.
+        return float(1 / steps[steps < 1.5 * np.median(steps)].mean())

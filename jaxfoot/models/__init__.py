@@ -1,0 +1,1 @@
+"""Networks as pure Linen modules: arrays in, arrays out, no I/O."""

@@ -1,5 +1,22 @@
 """Tracking data: the Match, its readers and what is inferred about it. No JAX."""
 
+from jaxfoot.tracking.batches import Batch, read_many
 from jaxfoot.tracking.match import AWAY, HOME, NOBODY, TEAMS, Match, Pitch, Player
+from jaxfoot.tracking.reading import read
+from jaxfoot.tracking.sample import sample_match
+from jaxfoot.tracking.store import write
 
-__all__ = ["AWAY", "HOME", "NOBODY", "TEAMS", "Match", "Pitch", "Player"]
+__all__ = [
+    "AWAY",
+    "HOME",
+    "NOBODY",
+    "TEAMS",
+    "Batch",
+    "Match",
+    "Pitch",
+    "Player",
+    "read",
+    "read_many",
+    "sample_match",
+    "write",
+]

@@ -1,10 +1,17 @@
 """A match held as dense arrays, in its own coordinates, clock and names."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise
+from typing import TYPE_CHECKING
 
 import numpy as np
 from jaxtyping import Bool, Float, Int
+
+from jaxfoot.errors import JaxfootError
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 HOME, AWAY, NOBODY = 0, 1, -1
 TEAMS = ("home", "away")
@@ -79,3 +86,34 @@ class Match:
             return float("nan")
         # Rounded timestamps jitter, so average the ordinary steps instead of taking the median.
         return float(1 / steps[steps < 1.5 * np.median(steps)].mean())
+
+    @cached_property
+    def periods(self) -> dict[int, slice]:
+        """The frames of each period."""
+        edges = [0, *(np.flatnonzero(np.diff(self.period)) + 1).tolist(), len(self.period)]
+        return {int(self.period[start]): slice(start, end) for start, end in pairwise(edges)}
+
+    def between(self, period: int, start: float = -np.inf, end: float = np.inf) -> "Match":
+        """The frames of a period from `start` to `end` seconds, both included.
+
+        The players and all that was inferred stay those of the whole match.
+        """
+        if period not in self.periods:
+            have = ", ".join(map(str, self.periods))
+            raise JaxfootError(f"{self.name} has no period {period}. Choose from {have}.")
+        whole = self.periods[period]
+        time = self.time[whole]
+        first, last = whole.start + np.searchsorted(time, [start - 1e-6, end + 1e-6])
+        if first >= last:
+            raise JaxfootError(
+                f"{self.name} has no frames from {start:g} to {end:g} s. "
+                f"Period {period} runs from {time[0]:g} to {time[-1]:g} s."
+            )
+        arrays = ("period", "time", "positions", "ball", "goalkeeper", "possession", "in_play")
+        return replace(self, **{name: getattr(self, name)[first:last] for name in arrays})
+
+    def to_frame(self) -> "pd.DataFrame":
+        """The tracking table: one row for each object seen in each frame."""
+        from jaxfoot.tracking.store import to_frame
+
+        return to_frame(self)

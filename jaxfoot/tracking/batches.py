@@ -1,0 +1,73 @@
+"""Many matches, one at a time, where a bad file does not cost the work on the others."""
+
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from jaxfoot.errors import JaxfootError
+from jaxfoot.files import PathLike
+from jaxfoot.tracking.match import Match
+from jaxfoot.tracking.reading import read
+
+
+class Batch:
+    """Iterate over it for the readable matches; `failed` then holds the others' messages."""
+
+    def __init__(self, paths: Iterable[PathLike], options: dict[str, Any]) -> None:
+        distinct: dict[Path, Path] = {}
+        for path in map(Path, paths):
+            distinct.setdefault(path.resolve(), path)
+        self.paths = list(distinct.values())
+        self.failed: dict[Path, str] = {}
+        self._options = options
+
+    def __iter__(self) -> Iterator[Match]:
+        if not self.paths:
+            raise JaxfootError("No match was given. Name at least one file.")
+        self.failed = {}
+        for path, name in zip(self.paths, _distinct_names(self.paths), strict=True):
+            try:
+                yield read(path, name=name, **self._options)
+            except JaxfootError as error:
+                self.failed[path] = str(error)
+                if len(self.paths) == 1:
+                    raise
+                print(f"Skipped: {error}", file=sys.stderr)
+        if len(self.failed) == len(self.paths):
+            raise JaxfootError(f"None of the {len(self.paths)} files could be read.")
+
+    def raise_if_failed(self) -> None:
+        """Call this once the output is written, so that the command still ends with status 2."""
+        if self.failed:
+            raise JaxfootError(
+                f"{len(self.failed)} of {len(self.paths)} files could not be read, and the result "
+                f"leaves out {', '.join(map(str, self.failed))}. The causes are given above."
+            )
+
+
+def read_many(paths: Iterable[PathLike], **options: Any) -> Batch:
+    """Read matches one at a time, with distinct names; a file given twice is read once.
+
+    A bad file is named on standard error and skipped. It is an error if none is readable.
+    """
+    return Batch(paths, options)
+
+
+def match_name(path: PathLike) -> str:
+    """A file's name without its extensions: `final.csv.gz` holds the match `final`."""
+    return Path(Path(path).name.removesuffix(".gz").removesuffix(".zst")).stem
+
+
+def _distinct_names(paths: list[Path]) -> list[str]:
+    """Each file's stem, lengthened by its folders, then its extension, where that is shared."""
+
+    def choices(path: Path) -> list[str]:
+        folders = path.resolve().parent.parts[1:]
+        stems = ["/".join((*folders[n:], match_name(path))) for n in range(len(folders), -1, -1)]
+        return [*stems, path.name, str(path.resolve())]
+
+    options = [choices(path) for path in paths]
+    uses = Counter(name for names in options for name in set(names))
+    return [next((name for name in names if uses[name] == 1), names[-1]) for names in options]

@@ -1,0 +1,119 @@
+"""A table's columns as arrays: numbers, clocks, flags and names, as people write them."""
+
+import re
+from collections.abc import Callable
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from jaxtyping import Float, Int
+
+from jaxfoot.errors import JaxfootError
+from jaxfoot.tracking.sightings import UNKNOWN
+
+Column = pa.ChunkedArray
+EMPTY = ("", "na", "n/a", "#n/a", "nan", "<na>", "nat", "null", "none", "-", "\\n")
+_FLAGS = {
+    **dict.fromkeys(("1", "true", "t", "yes", "y", "alive", "live", "wahr", "vrai"), 1),
+    **dict.fromkeys(("0", "false", "f", "no", "n", "dead", "falsch", "faux"), 0),
+    **dict.fromkeys(EMPTY, UNKNOWN),
+}
+_NUMBER = r"^[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity)$"
+_CLOCK = r"^(?:0 days )?(?:(?P<hours>\d+):)?(?P<minutes>\d+):(?P<seconds>\d\d?(?:\.\d*)?)$"
+
+
+def numbers(column: Column, name: str) -> Float[np.ndarray, " rows"]:
+    """Floats, with NaN for empty cells. A decimal comma is read as a point."""
+    if _is_text(column):
+        try:
+            column = column.cast(pa.float64())
+        except pa.ArrowException:
+            column = _parse(_tidy(column), name, _NUMBER, "a number").cast(pa.float64())
+    elif not pa.types.is_float32(column.type):
+        column = column.cast(pa.float64(), safe=False)
+    return column.to_numpy()
+
+
+def seconds(column: Column, name: str) -> Float[np.ndarray, " rows"]:
+    """Seconds from numbers, durations, times of day, or mm:ss and hh:mm:ss clocks."""
+    kind = column.type
+    if pa.types.is_duration(kind) or pa.types.is_time(kind) or pa.types.is_timestamp(kind):
+        ticks = column.cast(pa.int32() if kind.bit_width == 32 else pa.int64())
+        return numbers(ticks, name) / {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}[kind.unit]
+    if pa.types.is_float32(kind):
+        # Its shortest decimal is what was meant: 0.04, and not 0.039999999.
+        return _each_distinct(column, lambda values: numbers(values.cast(pa.string()), name))
+    if _is_text(column):
+        return _each_distinct(column, lambda values: _clock(_tidy(values), name))
+    return numbers(column, name)
+
+
+def names(column: Column) -> tuple[Int[np.ndarray, " rows"], list[str]]:
+    """Each row's index into the distinct texts. Empty cells are "", and 7.0 is "7"."""
+    codes, values = _encode(column)
+    texts = [text or "" for text in values.cast(pa.string()).to_pylist()]
+    return codes, [re.sub(r"^(\d+)[.,]0+$", r"\1", text.strip()) for text in texts]
+
+
+def labels(column: Column, meaning: Callable[[str], int]) -> Int[np.ndarray, " rows"]:
+    """Each cell's meaning, as a small integer."""
+    codes, texts = names(column)
+    return np.array([meaning(text) for text in texts], np.int8).take(codes)
+
+
+def flags(column: Column, name: str) -> Int[np.ndarray, " rows"]:
+    """1, 0 or UNKNOWN."""
+    if pa.types.is_boolean(column.type):
+        return column.cast(pa.int8()).fill_null(UNKNOWN).to_numpy()
+
+    def meaning(text: str) -> int:
+        if text.lower() not in _FLAGS:
+            raise JaxfootError(f"Column {name} holds {text[:40]!r}. Write true or false.")
+        return _FLAGS[text.lower()]
+
+    return labels(column, meaning)
+
+
+def _is_text(column: Column) -> bool:
+    kind = column.type.value_type if pa.types.is_dictionary(column.type) else column.type
+    return kind in (pa.string(), pa.large_string(), pa.string_view())
+
+
+def _encode(column: Column) -> tuple[Int[np.ndarray, " rows"], Column]:
+    """Codes, and the distinct values followed by a null."""
+    encoded = pc.dictionary_encode(column).combine_chunks()
+    values = encoded.dictionary
+    codes = encoded.indices.cast(pa.int32())
+    codes = codes.fill_null(len(values)) if codes.null_count else codes
+    return codes.to_numpy(), pa.chunked_array([values, pa.nulls(1, values.type)])
+
+
+def _each_distinct(column: Column, parse: Callable[[Column], np.ndarray]) -> np.ndarray:
+    codes, values = _encode(column)
+    return parse(values).take(codes)
+
+
+def _tidy(column: Column) -> Column:
+    text = pc.utf8_lower(pc.utf8_trim_whitespace(column.cast(pa.string())))
+    text = pc.replace_substring(pc.replace_substring(text, ",", "."), "\N{MINUS SIGN}", "-")
+    return pc.if_else(pc.is_in(text, pa.array(EMPTY)), None, text)
+
+
+def _parse(text: Column, name: str, pattern: str, kind: str) -> Column:
+    wrong = text.filter(pc.invert(pc.match_substring_regex(text, pattern)))
+    if len(wrong):
+        raise JaxfootError(
+            f"Column {name} holds {wrong[0].as_py()[:40]!r}, which is not {kind}. "
+            "Correct it, or leave the cell empty."
+        )
+    return text
+
+
+def _clock(text: Column, name: str) -> Float[np.ndarray, " rows"]:
+    text = _parse(text, name, f"{_NUMBER}|{_CLOCK}", "a time in seconds or mm:ss")
+    parts = pc.extract_regex(text, _CLOCK)
+    hours, minutes, rest = (numbers(part, name) for part in parts.flatten())
+    plain = numbers(pc.if_else(pc.is_valid(parts), None, text), name)
+    # Rounding makes 01:00.04 the same float as 60.04.
+    clock = np.round(3600 * np.nan_to_num(hours) + 60 * minutes + rest, 9)
+    return np.where(np.isnan(plain), clock, plain)

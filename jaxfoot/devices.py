@@ -13,17 +13,33 @@ class Tuning:
     """Samples of each of those runs that one step of a kernel's loop takes."""
     scatter_is_repeatable: bool
     """Whether sums by group may use scatter-add, whose order varies on a GPU."""
+    scenes_per_chunk: int
+    """Scenes that a network takes side by side, in forecasting and in training."""
+    scenes_per_call: int
+    """Scenes sent to the device at once when there are many to forecast."""
+    steps_per_dispatch: int
+    """Training steps between two looks from the host."""
+    precision: str
+    """Of activations in training."""
 
 
 CPU = Tuning(
-    runs_per_tile=512,
+    runs_per_tile=128,
     samples_per_step=8,
     scatter_is_repeatable=True,
+    scenes_per_chunk=1,
+    scenes_per_call=32,
+    steps_per_dispatch=10,
+    precision="float32",
 )
 ACCELERATOR = Tuning(
-    runs_per_tile=16384,
-    samples_per_step=64,
+    runs_per_tile=32768,
+    samples_per_step=128,
     scatter_is_repeatable=False,
+    scenes_per_chunk=8192,
+    scenes_per_call=512,
+    steps_per_dispatch=50,
+    precision="bfloat16",
 )
 
 

@@ -1,0 +1,1 @@
+"""Off-ball runs: detection, alignment, Bézier kernels, clustering, names and search."""

@@ -1,0 +1,206 @@
+"""k-means with Bézier centres (equations 9 and 10), compiled as a whole.
+
+Runs are assigned by L1 distance but centres are fitted by least squares, so the objective can
+rise. The loop therefore stops on its absolute change, and returns the best state that it saw.
+"""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Literal, NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax import Array, lax
+from jaxtyping import ArrayLike, Float, Int
+
+from jaxfoot.errors import JaxfootError
+from jaxfoot.runs.bezier import check_control_points, normal_equations, run_weights, sum_by_label
+from jaxfoot.runs.distance import MOST_CURVES, assign_tiles, lower_bounds, pack, pad_curves
+from jaxfoot.runs.paths import Paths
+from jaxfoot.runs.tiles import Tiles, from_slots, to_slots
+
+TRIALS = 8
+"""Runs that k-means++ tries for each centre, keeping the one that helps most."""
+
+
+@dataclass(frozen=True)
+class ClusterSettings:
+    """How run types are learned. `init="random", restarts=1` is the paper's method."""
+
+    k: int = 70
+    control_points: int = 4
+    init: Literal["k-means++", "random"] = "k-means++"
+    restarts: int = 4
+    tolerance: float = 1e-4
+    """Stop once the mean distance changes by fewer metres than this."""
+    max_iterations: int = 200
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        check_control_points(self.control_points)
+        if self.init not in ("k-means++", "random"):
+            raise JaxfootError(f"Unknown start {self.init!r}. Choose k-means++ or random.")
+        limits = {
+            "k": (1, MOST_CURVES),
+            "restarts": (1, 1000),
+            "max_iterations": (1, 100_000),
+            "tolerance": (0, np.inf),
+            "seed": (0, np.inf),
+        }
+        for name, (least, most) in limits.items():
+            if not least <= (value := getattr(self, name)) <= most:
+                raise JaxfootError(f"{name} must lie between {least} and {most}, not {value}.")
+
+
+class Clustering(NamedTuple):
+    """Centres, and the runs assigned to them."""
+
+    centres: Float[np.ndarray, "k P 2"]
+    labels: Int[np.ndarray, " runs"]
+    distances: Float[np.ndarray, " runs"]
+    objective: float
+    """The mean distance in metres from a run to its centre."""
+    iterations: int
+
+
+def cluster(
+    paths: Paths,
+    settings: ClusterSettings | None = None,
+    weights: Float[ArrayLike, " runs"] | None = None,
+    start: Float[ArrayLike, "k P 2"] | None = None,
+) -> Clustering:
+    """Cluster runs from the best of several seeded starts, or from the centres `start`.
+
+    `weights` are as in `fit_clusters`. The same runs and settings give the same result.
+    """
+    settings = settings or ClusterSettings()
+    k, shape = settings.k, (settings.k, settings.control_points, 2)
+    if len(paths) < k:
+        raise JaxfootError(
+            f"{len(paths)} runs cannot fill {k} types. Add matches, or lower k: at most "
+            f"{len(paths)} is possible, and --k {suggest_k(len(paths))} would suit."
+        )
+    if start is not None and np.shape(start) != shape:
+        raise JaxfootError(f"Expected starting centres of shape {shape}, got {np.shape(start)}.")
+    tiles, parts, order = pack(paths, settings.control_points)
+    slot_weights = to_slots(run_weights(paths, weights), tiles, order)
+    equations = _weighted_equations(tiles, slot_weights, settings.control_points)
+    padded = len(pad_curves(np.zeros(shape))[0])
+    random = np.random.default_rng(settings.seed)
+
+    def first_centres() -> ArrayLike:
+        if start is not None:
+            return pad_curves(start)[0]
+        if settings.init == "random":
+            chosen = np.resize(random.choice(len(paths), k, replace=False), padded)
+            return _curves_of(equations, chosen)
+        return spread_centres(tiles, parts, equations, random.random((padded, TRIALS), np.float32))
+
+    stop = settings.tolerance, settings.max_iterations
+    attempts = (
+        iterate(tiles, parts, equations, first_centres(), k, *stop)
+        for _ in range(settings.restarts if start is None else 1)
+    )
+    best, iterations = min(attempts, key=lambda pair: (pair[0].empty.item(), pair[0].mean.item()))
+    labels, metres = from_slots(best.labels, order), from_slots(best.metres, order)
+    centres = np.asarray(best.centres)[:k]
+    return Clustering(centres, labels, metres, float(best.mean), int(iterations))
+
+
+def suggest_k(runs: int) -> int:
+    """A number of types that leaves each with enough runs to mean something: 70 at most."""
+    return int(np.clip(round(np.sqrt(runs / 2)), 1, 70))
+
+
+class _State(NamedTuple):
+    centres: Array
+    labels: Array
+    metres: Array
+    mean: Array
+    empty: Array
+    """How many clusters have no run."""
+
+
+@jax.jit
+def iterate(
+    tiles: Tiles,
+    parts: Float[Array, "tiles parts P+2 width"],
+    equations: Float[Array, "slots P P+2"],
+    centres: Float[Array, "padded P 2"],
+    k: Int[ArrayLike, ""],
+    tolerance: Float[ArrayLike, ""],
+    max_iterations: Int[ArrayLike, ""],
+) -> tuple[_State, Array]:
+    """Assign and refit until the objective settles. Gives the best state and the step count."""
+    runs, numbers = (tiles.lengths > 0).sum(), jnp.arange(len(centres))
+
+    def step(carry: tuple) -> tuple:
+        centres, best, previous, _, count = carry
+        labels, metres = assign_tiles(tiles, parts, centres, k)
+        sums = sum_by_label(equations, labels, len(centres))
+        filled = sums[:, 0, 0] > 0
+        empty = ~filled & (numbers < k)
+        state = _State(centres, labels, metres, metres.sum() / runs, empty.sum(dtype=jnp.int32))
+        better = (state.empty < best.empty) | (state.empty == best.empty) & (state.mean < best.mean)
+        best = jax.tree.map(partial(jnp.where, better), state, best)
+        # One empty cluster a step starts again, from the run that is worst served.
+        reseeded = empty & (numbers == empty.argmax())
+        sums = jnp.where(reseeded[:, None, None], equations[metres.argmax()][None], sums)
+        centres = jnp.where((filled | reseeded)[:, None, None], _solve(sums), centres)
+        settled = (jnp.abs(state.mean - previous) < tolerance) & (state.empty == 0)
+        return centres, best, state.mean, settled, count + 1
+
+    slots, worst = len(equations), jnp.float32(jnp.inf)
+    nothing = jnp.zeros(slots, jnp.int32), jnp.zeros(slots, jnp.float32)
+    start = centres, _State(centres, *nothing, worst, jnp.int32(MOST_CURVES)), worst, False, 0
+    _, best, _, _, count = lax.while_loop(lambda c: ~c[3] & (c[4] < max_iterations), step, start)
+    return best, count
+
+
+@jax.jit
+def spread_centres(
+    tiles: Tiles,
+    parts: Float[Array, "tiles parts P+2 width"],
+    equations: Float[Array, "slots P P+2"],
+    draws: Float[Array, "padded trials"],
+) -> Float[Array, "padded P 2"]:
+    """Greedy k-means++ from uniform `draws`. The lower bound stands in for the distance."""
+    real = tiles.lengths.ravel() > 0
+    all_parts = parts.transpose(1, 2, 0, 3).reshape(*parts.shape[1:3], -1)
+
+    def add_centre(nearest: Array, draw: Array) -> tuple[Array, Array]:
+        odds = jnp.cumsum(jnp.where(jnp.isinf(nearest), 1, nearest**2))
+        slots = jnp.searchsorted(odds, draw * odds[-1], method="compare_all")
+        candidates = _curves_of(equations, jnp.minimum(slots, real.sum() - 1))
+        after = jnp.minimum(nearest[None], lower_bounds(all_parts, candidates))
+        chosen = after.sum(1).argmin()
+        return after[chosen], candidates[chosen]
+
+    return lax.scan(add_centre, jnp.where(real, jnp.inf, 0).astype(jnp.float32), draws)[1]
+
+
+@partial(jax.jit, static_argnames="control_points")
+def _weighted_equations(tiles: Tiles, weights: Array, control_points: int) -> Array:
+    origin = jnp.zeros((len(weights), control_points, 2), jnp.float32)
+    return normal_equations(tiles, origin) * weights[:, None, None]
+
+
+@jax.jit
+def _curves_of(equations: Array, slots: Array) -> Array:
+    return _solve(equations[slots])
+
+
+def _solve(sums: Float[Array, "curves P P+2"]) -> Float[Array, "curves P 2"]:
+    """Solve normal equations by elimination, which unlike a library call fuses into the loop.
+
+    A control point that the samples leave open, as too short a run does, stays at zero.
+    """
+    size = sums.shape[1]
+    negligible = 1e-6 * sums[:, :, :size].max((1, 2), keepdims=True)
+    for p in range(size):
+        pivot = sums[:, p, None, p, None]
+        row = jnp.where(pivot > negligible, sums[:, p, None] / pivot, 0)
+        own = (jnp.arange(size) == p)[None, :, None]
+        sums = jnp.where(own, row, sums - sums[:, :, p, None] * row)
+    return sums[:, :, size:]

@@ -13,7 +13,7 @@ from jaxfoot.synthetic.tactics import FORMATIONS, KEEPER, RUN_TYPES, SLOT_TEAM, 
 from jaxfoot.tracking.match import HOME, TEAMS, Match, Pitch, Player
 
 PASSAGE_SECONDS = (25.0, 55.0)
-STOPPAGE_SECONDS = (10.0, 28.0)
+STOPPAGE_SECONDS = (8.0, 24.0)
 STOPPAGE_SPEED = 2.8
 """A stoppage lasts until the player with furthest to go gets there at this mean speed."""
 SUBSTITUTE = 22

@@ -7,9 +7,9 @@ from jaxfoot.synthetic.ball import Ball
 from jaxfoot.synthetic.tactics import FORWARD, KEEPER, RUN_TYPES, SLOT_TEAM, STEP, inside
 
 WAITING, APPROACHING, BURSTING, RUNNING, BRAKING = range(5)
-MEAN_WAIT = 0.3
+MEAN_WAIT = 0.15
 """Seconds between plans; set so that a match has about the paper's 346 runs."""
-PATIENCE = 4.0
+PATIENCE = 2.6
 BRAKING_SECONDS = 0.8
 START_SPEED = 5.0
 _START, _HEADING, _BEND, _SECONDS = (np.array(part) for part in [*zip(*RUN_TYPES, strict=True)][1:])
@@ -45,9 +45,9 @@ class Runs:
         self.start = centroid + self._on_pitch(_START[self.type], self.runner, self.side)
 
         free = (SLOT_TEAM[self.runner] == ball.possession) & (ball.holder != self.runner)
-        free &= (SLOT_TEAM[ball.holder] == ball.possession) & (seconds_left > 6)
+        free &= (SLOT_TEAM[ball.holder] == ball.possession) & (seconds_left > 5.5)
         approaching = (phase == APPROACHING) & free & ~due
-        arrived = np.abs(positions[self.rows, self.runner] - self.start) < 2.5
+        arrived = np.abs(positions[self.rows, self.runner] - self.start) < 2.8
         self._launch(np.flatnonzero(approaching & arrived), positions, presser)
         self._rest(((phase == APPROACHING) & ~approaching) | ((phase == BRAKING) & due))
 
@@ -87,7 +87,17 @@ class Runs:
         able = (SLOT_TEAM[None] == team[:, None]) & ~KEEPER[None]
         self.runner[rows] = _nearest(positions[rows], start, able)
         self.type[rows], self.side[rows] = kind, side
-        self.phase[rows], self.timer[rows] = APPROACHING, PATIENCE
+        fits = self._fits(start, kind, 11 * team, side)
+        self.phase[rows], self.timer[rows] = np.where(fits, APPROACHING, WAITING), PATIENCE * fits
+
+    def _fits(
+        self, at: np.ndarray, kind: np.ndarray, runner: np.ndarray, side: np.ndarray
+    ) -> Bool[np.ndarray, " rows"]:
+        """Whether a run from here, braking included, stays on the pitch."""
+        course = self._on_pitch(np.exp(1j * np.radians(_HEADING[kind])), runner, side)
+        end = at + course * 7.5 * (_SECONDS[kind] + 1.7)
+        # Near the middle, a run could start on one wing of the team and the other of the pitch.
+        return (inside(end, 0) == end) & (at.imag * FORWARD[runner] * side > 4)
 
     def _launch(self, rows: np.ndarray, positions: np.ndarray, presser: np.ndarray) -> None:
         if not len(rows):
@@ -97,9 +107,7 @@ class Runs:
         heading = np.radians(_HEADING[kind] + self.rng.normal(0, 4, len(rows)))
         velocity = self._on_pitch(np.exp(1j * heading), runner, side)
         velocity *= self.rng.uniform(7.2, 7.9, len(rows))
-        end = at + velocity * (_SECONDS[kind] + 1.2)
-        # Near the middle, a run could start on one wing of the team and the other of the pitch.
-        go = (inside(end, 0) == end) & (at.imag * FORWARD[runner] * side > 4)
+        go = self._fits(at, kind, runner, side)
 
         able = (SLOT_TEAM[None] != SLOT_TEAM[runner, None]) & ~KEEPER[None]
         able[np.arange(len(rows)), presser[rows]] = False

@@ -84,11 +84,16 @@ class _Play:
         goal_side = self.positions[on, runner] + 1.5 * FORWARD[runner]
         closing = limit(0.6 * (goal_side - self.positions[on, marker]), 2.5)
         wanted[on, marker] = limit(self.velocities[on, runner] + closing, 7.6)
+        # Anyone heading over a line brakes hard.
+        ahead = self.positions + 1.3 * self.velocities
+        overshoot = ahead - inside(ahead, 0)
+        wanted -= 2 * overshoot
         wanted[on, runner] = runs.velocity[on]
         push = (wanted - self.velocities) / 0.7
         push[on, runner] *= 1.8
         push[on, marker] *= 1.6
         power[on, runner], power[on, marker] = 4.4, 3.8
+        power[overshoot != 0] = 4.4
 
         self.accelerations += 0.4 * (limit(push, power) - self.accelerations)
         self.velocities += STEP * self.accelerations

@@ -47,7 +47,7 @@ RUN_TYPES = (
     RunType("in behind", 17 + 7j, 10, -8, 2.4),
     RunType("overlap", -7 + 21j, 20, -12, 3.0),
     RunType("coming short", 16 + 8j, 180, 0, 1.8),
-    RunType("pulling wide", 2 + 8j, 85, -8, 2.0),
+    RunType("pulling wide", 2 + 8j, 58, -4, 1.7),
     RunType("cutting inside", 11 + 20j, -55, -8, 2.4),
     RunType("down the line", 11 + 21j, 10, -4, 2.4),
     RunType("through the middle", -3 + 8j, -12, 0, 2.6),

@@ -12,6 +12,8 @@ BALL, ATTACKER, DEFENDER, ATTACKING_KEEPER, DEFENDING_KEEPER = range(5)
 ROLES = 5
 FRAME_SECONDS = 0.16
 HALF_PITCH = 52.5
+COVERAGE = 0.9
+"""The share of true positions that an uncertainty region should hold."""
 
 
 class Scene(NamedTuple):
@@ -31,6 +33,15 @@ class Scene(NamedTuple):
         return self._replace(positions=jnp.where(self.known[..., None], self.positions, 0))
 
 
+class Prediction(NamedTuple):
+    """All that a network says about a scene's last frames, the future among them."""
+
+    positions: Float[Array, "agents steps 2"]
+    radius: Float[Array, "agents steps"] | None = None
+    scenarios: Float[Array, "scenarios agents steps 2"] | None = None
+    log_odds: Float[Array, " scenarios"] | None = None
+
+
 class Network(nn.Module):
     """A forecaster for one scene; `vmap` carries the batch."""
 
@@ -43,10 +54,21 @@ class Network(nn.Module):
     """Whether it can do the CMP tasks."""
     models_goalkeepers: ClassVar[bool] = False
     """Without it, scenes hold the paper's 20 outfield players and the ball."""
+    fills_gaps: ClassVar[bool] = False
+    """Whether it predicts between known positions: gaps in a track, and paths through waypoints."""
+
+    @property
+    def frames_read(self) -> int:
+        """How much of the history it looks at."""
+        return self.history
 
     def __call__(self, scene: Scene, train: bool = False) -> Float[Array, "agents horizon 2"]:
         """Each agent's future positions. Dropout draws on the `dropout` stream."""
         raise NotImplementedError
+
+    def predict(self, scene: Scene) -> Prediction:
+        """The forecast, with uncertainty and scenarios where the network has them."""
+        return Prediction(self(scene))
 
     def loss(
         self,

@@ -1,0 +1,8 @@
+"""Scenes, tasks, metrics and the trained model that users call."""
+
+from jaxfoot.forecast.model import Model
+from jaxfoot.forecast.result import Forecast
+from jaxfoot.forecast.storage import load, save
+from jaxfoot.forecast.tasks import TASKS
+
+__all__ = ["TASKS", "Forecast", "Model", "load", "save"]

@@ -1,0 +1,3 @@
+"""Restoring gaps."""
+
+LONGEST_GAP_SECONDS = 6.0

@@ -1,0 +1,133 @@
+"""Attention blocks, each written for one sequence or one set. `over` adds the other axis."""
+
+from collections.abc import Callable
+from typing import Any
+
+import flax.linen as nn
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax.typing import DTypeLike
+from jaxtyping import Array, Bool, Float
+
+
+def over(block: type[nn.Module], in_axes: Any = 0, out_axis: int = 0) -> Callable[..., nn.Module]:
+    """The same block, with the same weights, mapped over agents (axis 0) or frames (axis 1)."""
+    return nn.vmap(
+        block,
+        in_axes=in_axes,
+        out_axes=out_axis,
+        variable_axes={"params": None},
+        split_rngs={"params": False, "dropout": True},
+    )
+
+
+def time_encoding(frames: int, width: int) -> Float[np.ndarray, "frames width"]:
+    """The sinusoidal encoding of Vaswani et al."""
+    angles = np.outer(np.arange(frames), 10000.0 ** (-np.arange(0, width, 2) / width))
+    return np.stack([np.sin(angles), np.cos(angles)], -1).reshape(frames, width).astype(np.float32)
+
+
+def attend(
+    queries: Float[Array, "queries heads depth"],
+    keys: Float[Array, "keys heads depth"],
+    values: Float[Array, "keys heads value_depth"],
+    visible: Bool[Array, " keys"] | None,
+    bias: Float[Array, "heads queries keys"] | None,
+    drop: Callable[[Array], Array],
+) -> Float[Array, "queries heads value_depth"]:
+    """Equation 3 for each head."""
+    scores = jnp.einsum("qhd,khd->hqk", queries * queries.shape[-1] ** -0.5, keys)
+    if bias is not None:
+        scores += bias
+    if visible is not None:
+        scores = jnp.where(visible[None, None], scores, -1e9)
+    weights = jax.nn.softmax(scores.astype(jnp.float32)).astype(values.dtype)
+    return jnp.einsum("hqk,khd->qhd", drop(weights), values)
+
+
+class Block(nn.Module):
+    """The layers that SAB and MABD are made of."""
+
+    heads: int
+    hidden: int
+    dropout: float = 0.0
+    pre_norm: bool = False
+    train: bool = False
+    dtype: DTypeLike = jnp.float32
+
+    @nn.nowrap
+    def drop(self, x: Array) -> Array:
+        return nn.Dropout(self.dropout, deterministic=not self.train)(x)
+
+    @nn.nowrap
+    def dense(self, name: str, width: int, x: Array) -> Array:
+        return nn.Dense(width, dtype=self.dtype, name=name)(x)
+
+    @nn.nowrap
+    def project(self, name: str, parts: int, x: Array) -> list[Array]:
+        """Queries, keys or values from one matrix product, split into heads."""
+        joined = self.dense(name, parts * x.shape[-1], x)
+        return [part.reshape(len(x), self.heads, -1) for part in jnp.split(joined, parts, -1)]
+
+    @nn.nowrap
+    def residual(self, name: str, layer: Callable[[Array], Array], x: Array) -> Array:
+        """Add a layer, whose last projection is made here, with the norm before or after."""
+        norm = nn.LayerNorm(1e-5, dtype=self.dtype, name=f"{name}_norm")
+        change = layer(norm(x) if self.pre_norm else x).reshape(len(x), -1)
+        x += self.drop(self.dense(f"{name}_out", x.shape[-1], change))
+        return x if self.pre_norm else norm(x)
+
+    @nn.nowrap
+    def feed_forward(self, x: Array) -> Array:
+        return self.drop(nn.relu(self.dense("feed_in", self.hidden, x)))
+
+
+class SAB(Block):
+    """Set attention block: self-attention and a feed-forward layer (Lee et al.).
+
+    `bias` is added to the attention scores. With `points`, each head also reports where the
+    elements it attends to lie relative to the one that asks.
+    """
+
+    @nn.compact
+    def __call__(
+        self,
+        x: Float[Array, "elements width"],
+        visible: Bool[Array, " elements"] | None = None,
+        bias: Float[Array, "heads elements elements"] | None = None,
+        points: Float[Array, "elements coordinates"] | None = None,
+    ) -> Float[Array, "elements width"]:
+        def attention(x: Array) -> Array:
+            queries, keys, values = self.project("self_in", 3, x)
+            if points is None:
+                return attend(queries, keys, values, visible, bias, self.drop)
+            places = jnp.repeat(points[:, None], self.heads, axis=1).astype(values.dtype)
+            own = jnp.concatenate([jnp.zeros_like(values), places], -1)
+            values = jnp.concatenate([values, places], -1)
+            return attend(queries, keys, values, visible, bias, self.drop) - own
+
+        return self.residual("feed", self.feed_forward, self.residual("self", attention, x))
+
+
+class MABD(Block):
+    """Multi-attention block decoder: self-attention, attention to a context, feed-forward."""
+
+    @nn.compact
+    def __call__(
+        self,
+        x: Float[Array, "steps width"],
+        context: Float[Array, "frames width"],
+        visible: Bool[Array, " frames"],
+    ) -> Float[Array, "steps width"]:
+        def self_attention(x: Array) -> Array:
+            queries, keys, values = self.project("self_in", 3, x)
+            return attend(queries, keys, values, None, None, self.drop)
+
+        def cross_attention(x: Array) -> Array:
+            (queries,) = self.project("cross_query", 1, x)
+            keys, values = self.project("cross_in", 2, context)
+            return attend(queries, keys, values, visible, None, self.drop)
+
+        x = self.residual("cross", cross_attention, self.residual("self", self_attention, x))
+        return self.residual("feed", self.feed_forward, x)

@@ -1,0 +1,78 @@
+"""Positions at chosen times, found by timestamp and never invented across a gap."""
+
+import numpy as np
+from jaxtyping import Float, Int
+
+from jaxfoot.tracking.jumps import is_jump
+from jaxfoot.tracking.match import Match
+
+SAME_INSTANT = 1e-3
+"""Seconds within which two timestamps are one, since files round them."""
+_LONGEST_ORDINARY_STEP = 0.21
+
+
+def frame_at(
+    match: Match, period: int, times: Float[np.ndarray, "*times"] | float
+) -> Int[np.ndarray, "*times"]:
+    """The period's last frame at or before each time; one before its first if there is none."""
+    first, stop = match.period.searchsorted(np.array([period, period + 1], match.period.dtype))
+    return first + match.time[first:stop].searchsorted(times + SAME_INSTANT, "right") - 1
+
+
+def stretch_of(match: Match, frames: Int[np.ndarray, "*frames"]) -> Int[np.ndarray, "*frames 2"]:
+    """First frame and one past the last of the unbroken stretch that holds each frame."""
+    return match.stretches[match.stretches[:, 0].searchsorted(frames, "right") - 1]
+
+
+def sample(
+    match: Match, anchors: Int[np.ndarray, " windows"], offsets: Float[np.ndarray, " steps"]
+) -> Float[np.ndarray, "windows steps objects 2"]:
+    """The ball and then each player, `offsets` seconds from each anchor frame; NaN if not seen.
+
+    A sample lies between its two neighbouring frames, so none at or before the anchor depends on
+    a frame after it. Samples outside the anchor's stretch are not seen.
+    """
+    times = match.time[anchors, None] + offsets
+    before = np.empty(times.shape, int)
+    for period in np.unique(match.period[anchors]):
+        chosen = match.period[anchors] == period
+        before[chosen] = frame_at(match, period, times[chosen])
+    first, stop = np.split(stretch_of(match, anchors), 2, axis=1)
+    valid = (before >= first) & (before < stop)
+    before = np.clip(before, first, stop - 1)
+    elapsed = times - match.time[before]
+    exact = elapsed <= SAME_INSTANT
+    after = np.where(exact, before, np.minimum(before + 1, stop - 1))
+    step = match.time[after] - match.time[before]
+    usual = match.time[before] - match.time[np.maximum(before - 1, first)]
+    frames_missing = (step > _LONGEST_ORDINARY_STEP) & (step > 1.5 * usual)
+    valid &= exact | ((after > before) & ~frames_missing)
+
+    def objects(frames: np.ndarray) -> np.ndarray:
+        return np.concatenate([match.ball[frames, None], match.positions[frames]], axis=2)
+
+    start = objects(before)
+    move = objects(after) - start
+    # Halfway through a swap of identities is a place where nobody was.
+    jumped = is_jump(np.hypot(move[..., 1:, 0], move[..., 1:, 1]), step[..., None])
+    move[..., 1:, :][jumped] = np.nan
+    share = np.where(valid, ~exact * elapsed / np.maximum(step, SAME_INSTANT), np.nan)
+    return start + move * share[..., None, None].astype(np.float32)
+
+
+def track_pieces(
+    samples: Float[np.ndarray, "*windows steps objects 2"],
+    step_seconds: float,
+    longest_gap: float = np.inf,
+) -> Int[np.ndarray, "*windows steps objects"]:
+    """Number the pieces of each track from `sample`: a new one starts at a jump or a long gap."""
+    x, y = samples[..., 0], samples[..., 1]
+    seen = ~np.isnan(x)
+    step = np.arange(x.shape[-2], dtype=np.int32)[:, None]
+    latest = np.maximum.accumulate(seen * step, axis=-2)
+    previous = np.concatenate([latest[..., :1, :], latest[..., :-1, :]], axis=-2)
+    metres = np.hypot(*(z - np.take_along_axis(z, previous, -2) for z in (x, y)))
+    seconds = (step - previous) * np.float32(step_seconds)
+    jumped = is_jump(metres, seconds)
+    jumped[..., 0] = False  # The ball is faster than any player.
+    return np.cumsum(jumped | (seen & (seconds > longest_gap)), axis=-2, dtype=np.int32)

@@ -1,0 +1,1 @@
+"""Training: step, loop, sharding and resumable state."""

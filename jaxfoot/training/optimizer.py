@@ -1,0 +1,69 @@
+"""The optimiser: Muon or AdamW, with warm-up and cosine decay."""
+
+from collections import defaultdict
+from typing import Any
+
+import jax.numpy as jnp
+import optax
+from flax.traverse_util import flatten_dict, unflatten_dict
+
+from jaxfoot.forecast.inference import Params
+from jaxfoot.training.settings import Settings
+
+
+def make_optimizer(settings: Settings) -> optax.GradientTransformation:
+    """Clip, then Muon for hidden matrices and AdamW for the rest, or AdamW for everything."""
+    shape = optax.warmup_cosine_decay_schedule(
+        0.02, 1.0, min(settings.steps // 20, 500), settings.steps, 0.01
+    )
+
+    def rate(step: Any) -> Any:
+        return settings.learning_rate * shape(step)
+
+    def is_hidden(path: tuple[str, ...], weight: Any) -> bool:
+        edge = any(name.startswith(("embed", "head")) for name in path)
+        return path[-1] == "kernel" and weight.ndim == 2 and min(weight.shape) >= 16 and not edge
+
+    inner = optax.adamw(rate, b2=0.99, weight_decay=0.0)
+    matrices = optax.adamw(rate, b2=0.99, weight_decay=settings.weight_decay)
+    if settings.optimizer == "muon":
+        matrices = optax.contrib.muon(
+            rate,
+            weight_decay=settings.weight_decay,
+            consistent_rms=0.2,
+            muon_weight_dimension_numbers=optax.contrib.MuonDimensionNumbers(1, 2),
+        )
+    grouped = optax.chain(
+        optax.clip_by_global_norm(settings.clip),
+        optax.partition(
+            {"hidden": matrices, "other": inner},
+            lambda groups: {name: name.split()[0] for name in groups},
+        ),
+    )
+
+    # Weights of one shape are stacked, so the update is a few batched operations, not hundreds.
+    def groups_of(params: Params) -> dict[str, list[tuple[str, ...]]]:
+        groups = defaultdict(list)
+        for path, weight in sorted(flatten_dict(params).items()):
+            groups[f"{'hidden' if is_hidden(path, weight) else 'other'} {weight.shape}"].append(
+                path
+            )
+        return groups
+
+    def stacked(params: Params) -> dict[str, Any]:
+        flat = flatten_dict(params)
+        return {
+            name: jnp.stack([flat[p] for p in paths]) for name, paths in groups_of(params).items()
+        }
+
+    def update(gradients: Any, state: Any, params: Any = None) -> tuple[Any, Any]:
+        updates: Any
+        updates, state = grouped.update(stacked(gradients), state, stacked(params))
+        flat = {
+            path: updates[name][index]
+            for name, paths in groups_of(params).items()
+            for index, path in enumerate(paths)
+        }
+        return unflatten_dict(flat), state
+
+    return optax.GradientTransformation(lambda params: grouped.init(stacked(params)), update)  # type: ignore[arg-type]

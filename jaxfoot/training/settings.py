@@ -1,0 +1,79 @@
+"""Training settings, typed, and read from TOML."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from jaxfoot.errors import JaxfootError
+from jaxfoot.files import PathLike
+
+Count = Annotated[int, Meta(ge=1, le=10**9)]
+Amount = Annotated[float, Meta(ge=0, le=10**6)]
+Share = Annotated[float, Meta(ge=0, le=1)]
+
+
+class Augment(Struct, frozen=True, forbid_unknown_fields=True):
+    """Random changes to each training window. Zero turns one off."""
+
+    mirror: Share = 0.5
+    """Chance of swapping the wings."""
+    speed: Annotated[float, Meta(ge=0, le=0.4)] = 0.15
+    """Play runs up to this much faster or slower."""
+    scale: Annotated[float, Meta(ge=0, le=0.4)] = 0.1
+    """The pitch grows or shrinks by up to this much, in each direction."""
+    shift: Amount = 3.0
+    """Metres that the whole scene may move."""
+    rotate: Amount = 0.1
+    """Radians that it may turn."""
+    crop: Share = 0.2
+    """Chance of seeing only what a camera that follows the ball would."""
+    hide: Share = 0.1
+    """Chance that each agent is left out."""
+    swap: Share = 0.05
+    """Chance of being told that the wrong team has the ball."""
+    noise: Amount = 0.0
+
+
+class Settings(Struct, frozen=True, forbid_unknown_fields=True):
+    """Everything that decides a training run's result, other than its matches."""
+
+    arch: str = "fast"
+    task: str = "all"
+    steps: Count = 6000
+    batch: Annotated[int, Meta(ge=1, le=2**20)] = 16
+    """Scenes in a step, over all devices."""
+    accumulate: Count = 1
+    """Each device takes its part of a batch in at least this many pieces, to save memory."""
+    optimizer: Literal["muon", "adamw"] = "muon"
+    learning_rate: Amount = 3e-3
+    weight_decay: Amount = 0.1
+    clip: Amount = 5.0
+    seed: Annotated[int, Meta(ge=0, lt=2**31)] = 0
+    precision: Literal["auto", "float32", "bfloat16"] = "auto"
+    validate_every: Count | None = None
+    """Steps between validations and checkpoints; by default a tenth of the run."""
+    shares: Count | None = None
+    """Groups that the matches are dealt into, a multiple of the processes; by default one each."""
+    device_megabytes: Annotated[float, Meta(gt=0)] = 2048.0
+    """More resampled play than this streams through the device in parts."""
+    network: dict[str, Any] = {}
+    augment: Augment = Augment()
+
+
+def settings_from(config: Settings | PathLike | None = None, **overrides: Any) -> Settings:
+    """Settings from a TOML file or the defaults, with the overrides that are not None on top."""
+    where = "the settings" if config is None or isinstance(config, Settings) else str(config)
+    try:
+        if config is None or isinstance(config, Settings):
+            table = msgspec.to_builtins(config or Settings())
+        else:
+            table = msgspec.toml.decode(Path(config).read_text("utf-8-sig"))
+        table |= {key: value for key, value in overrides.items() if value is not None}
+        return msgspec.convert(msgspec.to_builtins(table), Settings)
+    except OSError as error:
+        raise JaxfootError(f"Cannot read {where}: {error.strerror}.") from error
+    except (msgspec.MsgspecError, UnicodeError) as error:
+        keys = ", ".join(Settings.__struct_fields__)
+        raise JaxfootError(f"Cannot use {where}: {error}. The keys are {keys}.") from error

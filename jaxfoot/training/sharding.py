@@ -1,0 +1,134 @@
+"""Spreading a run over devices and processes, and its data over time if it does not fit."""
+
+from typing import Any, NamedTuple
+
+import jax
+import numpy as np
+from jax.experimental.multihost_utils import process_allgather
+from jax.sharding import Mesh, NamedSharding, PartitionSpec
+from jaxtyping import Array, Int, PRNGKeyArray
+
+from jaxfoot.errors import JaxfootError
+from jaxfoot.training.timeline import REACH, Timeline, join, padded
+
+AXES = ("process", "device")
+_FEWEST_FRAMES = 2**16
+
+
+def connect(coordinator: str | None, processes: int | None, process: int | None) -> None:
+    """Join the other processes of a run. With no arguments, Slurm or the TPU slice names them."""
+    manual = [coordinator, processes, process]
+    if None in manual and manual != [None] * 3:
+        raise JaxfootError("Give --coordinator, --processes and --process together, or none.")
+    if coordinator is not None and not 0 <= (process or 0) < (processes or 0):
+        raise JaxfootError(f"--process counts from 0 and must be below --processes ({processes}).")
+    # JAX would otherwise keep SIGTERM for itself, and training saves on it.
+    jax.config.update("jax_enable_preemption_service", False)
+    try:
+        jax.distributed.initialize(
+            coordinator,
+            processes,
+            process,
+            coordinator_bind_address=coordinator,
+            cluster_detection_method=None if coordinator is None else "deactivate",
+        )
+    except (ValueError, RuntimeError) as error:
+        raise JaxfootError(
+            f"Cannot join the other processes ({error}). Outside Slurm or a TPU slice, give "
+            "--coordinator, --processes and --process."
+        ) from error
+
+
+def make_mesh() -> Mesh:
+    devices = sorted(jax.devices(), key=lambda device: (device.process_index, device.id))
+    return Mesh(np.array(devices).reshape(jax.process_count(), -1), AXES)
+
+
+def gathered(values: Any) -> np.ndarray:
+    """Every process's small integers, a row for each."""
+    values = np.asarray(values, np.int32)
+    return np.asarray(process_allgather(values)) if jax.process_count() > 1 else values[None]
+
+
+def on_every_device(tree: Any, mesh: Mesh) -> Any:
+    """Replicate arrays that each process already has."""
+    sharding = NamedSharding(mesh, PartitionSpec())
+    return jax.tree.map(
+        lambda x: jax.make_array_from_process_local_data(sharding, np.asarray(x)), tree
+    )
+
+
+def on_host(tree: Any) -> Any:
+    """A copy of replicated arrays that outlives the donation of their buffers."""
+    return jax.tree.map(lambda x: np.array(x.addressable_data(0)), tree)
+
+
+class Part(NamedTuple):
+    """The play that is on the devices at one time: a process's shares, one after another."""
+
+    timeline: Timeline
+    first: Int[Array, " shares"]
+    """Where each share's origins start."""
+    count: Int[Array, " shares"]
+
+    def draw_origin(self, key: PRNGKeyArray, share: Int[Array, ""]) -> Int[Array, ""]:
+        index = self.first[share] + jax.random.randint(key, (), 0, self.count[share])
+        return self.timeline.origins[index]  # type: ignore[return-value]
+
+
+class Parts:
+    """The training data in parts of equal shape that each fit the device, used in turn."""
+
+    def __init__(self, shares: list[Timeline], megabytes: float, mesh: Mesh) -> None:
+        """Empties `shares`, so that a season is not held in memory twice."""
+        size = sum(array.nbytes for share in shares for array in share) / 2**20
+        # While one part is in use the next arrives, so each gets half of the room.
+        count = 1 if size <= megabytes else np.ceil(2 * size / megabytes)
+        fewest = gathered(min(len(share.origins) for share in shares)).min()
+        count = int(min(gathered(count).max(), fewest))
+        slices = [[_slice(share, index, count) for share in shares] for index in range(count)]
+        sizes = np.array([[len(share.origins) for share in part] for part in slices], np.int32)
+        timelines = [join(part) if len(part) > 1 else part[0] for part in slices]
+        shares.clear()
+        del slices
+
+        shapes = [(*timeline.track.shape, len(timeline.origins)) for timeline in timelines]
+        frames, slots, origins = gathered(np.max(shapes, axis=0)).max(axis=0)
+        if count == 1:
+            frames = origins = _rounded_up(frames)
+        self._sharding = NamedSharding(mesh, PartitionSpec(AXES[0]))
+        self._parts = [
+            Part(
+                padded(timelines.pop(0), frames, slots, origins),
+                size.cumsum(dtype=np.int32) - size,
+                size,
+            )
+            for size in sizes
+        ]
+        if count == 1:
+            self._parts = [self.placed(0)]
+
+    def __len__(self) -> int:
+        return len(self._parts)
+
+    def placed(self, turn: int) -> Part:
+        """The part for a turn, on the devices. The transfer runs while they compute."""
+        part = self._parts[turn % len(self)]
+        if isinstance(part.count, jax.Array):
+            return part
+        return jax.tree.map(
+            lambda x: jax.make_array_from_process_local_data(self._sharding, x), part
+        )
+
+
+def _slice(share: Timeline, index: int, count: int) -> Timeline:
+    origins = np.array_split(share.origins, count)[index]
+    start = max(origins[0] - REACH, 0)
+    frames = slice(start, origins[-1] + REACH + 1)
+    return Timeline(*(array[frames] for array in share[:-1]), origins - start)  # type: ignore[call-arg]
+
+
+def _rounded_up(frames: int) -> int:
+    """One of a few sizes, so that other matches reuse the compiled step."""
+    unit = max(_FEWEST_FRAMES, 2 ** (int(frames).bit_length() - 3))
+    return -(-int(frames) // unit) * unit

@@ -1,0 +1,125 @@
+"""The jitted training step: draw windows, take gradients on every device, update."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+import optax
+from jax.sharding import Mesh, PartitionSpec
+from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray
+
+from jaxfoot.devices import tuning
+from jaxfoot.forecast.inference import Params
+from jaxfoot.forecast.windows import usual_agents
+from jaxfoot.models.interface import Network, Scene
+from jaxfoot.training.examples import Example, draw_example
+from jaxfoot.training.optimizer import make_optimizer
+from jaxfoot.training.settings import Settings
+from jaxfoot.training.sharding import AXES, Part
+
+
+class State(NamedTuple):
+    """All that a run needs in order to go on. Its random draws follow from the step alone."""
+
+    step: Int[Array, ""]
+    params: Params
+    optimizer: Any
+    diverged: Bool[Array, ""]
+
+
+def initial_state(network: Network, settings: Settings, params: Params | None = None) -> State:
+    """Fresh weights from the seed, or the given ones, with an empty optimiser."""
+    shape = (usual_agents(network), network.history + network.horizon)
+
+    @jax.jit
+    def start(params: Params | None, seed: Array) -> State:
+        if params is None:
+            blank = Scene(jnp.zeros((*shape, 2)), jnp.ones(shape, bool), jnp.zeros(shape[0], int))
+            # This generator compiles in a fraction of the default one's time.
+            params = network.init(jax.random.key(seed, impl="rbg"), blank)["params"]
+        return State(jnp.int32(0), params, make_optimizer(settings).init(params), jnp.bool(False))
+
+    return start(params, settings.seed)
+
+
+def summed_gradient(
+    network: Network, params: Params, examples: Example, keys: PRNGKeyArray, pieces: int = 1
+) -> tuple[Float[Array, ""], Params]:
+    """The loss and its gradient summed over a batch, taken in at least `pieces` pieces."""
+
+    def loss_of_one(params: Params, example: Example, key: PRNGKeyArray) -> Any:
+        return network.apply({"params": params}, *example, method="loss", rngs={"dropout": key})
+
+    @jax.value_and_grad
+    def of_chunk(params: Params, chunk: tuple[Example, PRNGKeyArray]) -> Array:
+        if len(chunk[1]) == 1:
+            return loss_of_one(params, *jax.tree.map(lambda x: x[0], chunk))
+        return jax.vmap(loss_of_one, (None, 0, 0))(params, *chunk).sum()
+
+    most = max(min(tuning().scenes_per_chunk, len(keys) // pieces), 1)
+    size = max(size for size in range(1, most + 1) if len(keys) % size == 0)
+    if size == len(keys):
+        return of_chunk(params, (examples, keys))
+    chunks = jax.tree.map(lambda x: x.reshape(-1, size, *x.shape[1:]), (examples, keys))
+
+    def add(total: Any, chunk: Any) -> tuple[Any, None]:
+        return jax.tree.map(jnp.add, total, of_chunk(params, chunk)), None
+
+    return jax.lax.scan(add, (jnp.zeros(()), jax.tree.map(jnp.zeros_like, params)), chunks)[0]
+
+
+def make_step(
+    network: Network, settings: Settings, mesh: Mesh, steps_per_dispatch: int
+) -> Callable[[State, Part], tuple[State, Float[Array, " steps"]]]:
+    """Several steps in one compiled call that reuses the state's buffers, and their losses.
+
+    Steps after the run's last, or after a loss that is not finite, change nothing.
+    """
+    optimizer = make_optimizer(settings)
+    per_device = settings.batch // mesh.size
+
+    def gradient(step: Array, params: Params, part: Part) -> tuple[Array, Params]:
+        # A scene depends on its place in the whole batch, never on the device that takes it.
+        places = jax.lax.axis_index(AXES) * per_device + jnp.arange(per_device)
+        local_shares = len(part.count)
+        per_share = settings.batch // (local_shares * mesh.shape[AXES[0]])
+        step_key = jax.random.fold_in(jax.random.key(settings.seed), step)
+
+        def draw(place: Array) -> tuple[Example, PRNGKeyArray]:
+            pick, change, dropout = jax.random.split(jax.random.fold_in(step_key, place), 3)
+            origin = part.draw_origin(pick, place // per_share % local_shares)
+            example = draw_example(
+                change, part.timeline, origin, network, settings.task, settings.augment
+            )
+            return example, dropout
+
+        examples, keys = jax.vmap(draw)(places)
+        total = summed_gradient(network, params, examples, keys, settings.accumulate)
+        total, count = jax.lax.psum((total, examples.scored.sum()), AXES)
+        return jax.tree.map(lambda x: x / jnp.maximum(count, 1), total)
+
+    def one_step(part: Part, state: State, _: None) -> tuple[State, Array]:
+        loss, gradients = gradient(state.step, state.params, part)
+        updates, moments = optimizer.update(gradients, state.optimizer, state.params)
+        after = State(
+            state.step + 1, optax.apply_updates(state.params, updates), moments, state.diverged
+        )  # type: ignore[arg-type]
+        due = (state.step < settings.steps) & ~state.diverged
+        finite = jnp.isfinite(loss + optax.tree.norm(gradients))
+        state = jax.tree.map(partial(jnp.where, due & finite), after, state)
+        return state._replace(diverged=state.diverged | (due & ~finite)), loss
+
+    def several_steps(state: State, part: Part) -> tuple[State, Array]:
+        return jax.lax.scan(partial(one_step, part), state, length=steps_per_dispatch)
+
+    everywhere, by_process = PartitionSpec(), PartitionSpec(AXES[0])
+    sharded = jax.shard_map(
+        several_steps,
+        mesh=mesh,
+        in_specs=(everywhere, by_process),
+        out_specs=everywhere,
+        check_vma=False,
+    )
+    return jax.jit(sharded, donate_argnums=0)

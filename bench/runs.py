@@ -21,7 +21,9 @@ def random_runs(count: int, seed: int = 0) -> Paths:
     run = np.repeat(np.arange(count), lengths)
     seconds = spans(np.zeros(count, int), lengths) / FRAME_RATE
     heading = random.normal(0, 1.2, count)[run] + random.normal(0, 0.25, count)[run] * seconds
-    speed = 5 + random.uniform(0, 3, count)[run] * np.sin(np.pi * seconds * FRAME_RATE / lengths[run])
+    speed = 5 + random.uniform(0, 3, count)[run] * np.sin(
+        np.pi * seconds * FRAME_RATE / lengths[run]
+    )
     steps = np.column_stack([np.cos(heading), np.sin(heading)]) * speed[:, None] / FRAME_RATE
     travelled = np.cumsum(steps, axis=0)
     origins = random.normal((2, 10), (12, 10), (count, 2)) - travelled[np.cumsum(lengths) - lengths]

@@ -27,8 +27,8 @@ from jaxfoot.runs.tiles import Tiles, each_tile, from_slots, lay_out, over_slabs
 
 PARTS = 6
 MOST_CURVES = 4096
-CURVE_STEP = 8
-"""Curves are padded to a multiple of this, so that nearby k share a compiled program."""
+CURVE_STEP = 72
+"""Curves are padded to a multiple of this, so that every k up to the paper's shares one program."""
 
 
 class Packed(NamedTuple):

@@ -1,0 +1,110 @@
+"""The runs of one match or many: a table, with each run's path beside it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from jaxtyping import Float
+
+from jaxfoot.errors import JaxfootError
+from jaxfoot.runs.filters import matching
+from jaxfoot.runs.paths import Paths
+from jaxfoot.runs.rules import RunRules
+
+Frame = Literal["team", "pitch"]
+
+
+@dataclass(frozen=True, eq=False)
+class Runs:
+    """Row i of `table` describes `paths[i]`. Both are in the match's own coordinates and clock.
+
+    The `run` column numbers the runs as they were detected, and survives any selection.
+    """
+
+    table: pd.DataFrame
+    paths: Paths
+    players: pd.DataFrame
+    """A row for each player of each match, with position and minutes, whether they ran or not."""
+    periods: pd.DataFrame
+    """A row for each period of each match: `start`, `end` and the pitch's size."""
+    rules: RunRules
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    def __repr__(self) -> str:
+        matches, off_ball = self.periods["match"].nunique(), self.table.off_ball.sum()
+        return f"Runs({len(self)} runs, {off_ball} off the ball, matches: {matches})"
+
+    def take(self, rows: Any) -> "Runs":
+        """The runs at these row numbers, or under this mask."""
+        rows = np.asarray(rows)
+        table = self.table.iloc[rows].reset_index(drop=True)
+        return replace(self, table=table, paths=self.paths.take(rows))
+
+    def off_ball(self) -> "Runs":
+        """The runs that the paper clusters: the team has the ball, and the runner does not."""
+        return self if self.table.off_ball.all() else self.take(self.table.off_ball)
+
+    def select(self, **filters: Any) -> "Runs":
+        """The runs of a `player`, `team`, `position`, `name`, `type` or `match`, or of a `run`.
+
+        Each filter is one value or a list of alternatives.
+        """
+        return self.take(matching(self.table, self.players, filters))
+
+    def aligned(self, frame: Frame = "team") -> Paths:
+        """The paths with the runner's team attacking +x.
+
+        In the `team` frame, which is the paper's, runs from the right are then mirrored to the
+        left, and the origin is the team's centroid at the start of the run.
+        """
+        scale, origin = (part.repeat(self.paths.lengths, 0) for part in self.alignment(frame))
+        return Paths((self.paths.points - origin) * scale, self.paths.lengths)
+
+    def alignment(
+        self, frame: Frame = "team"
+    ) -> tuple[Float[np.ndarray, "runs 2"], Float[np.ndarray, "runs 2"]]:
+        """Each run's signs and origin: aligned = (real - origin) * signs, and so back again."""
+        if frame not in ("team", "pitch"):
+            raise JaxfootError(f"Unknown frame {frame!r}. Choose team or pitch.")
+        signs = np.repeat(self.table.direction.to_numpy(np.float32)[:, None], 2, axis=1)
+        if frame == "pitch":
+            return signs, np.zeros_like(signs)
+        signs[(self.table.side == "right").to_numpy(bool), 1] *= -1
+        return signs, self.table[["centroid_x", "centroid_y"]].to_numpy(np.float32)
+
+
+def combine(parts: Iterable[Runs], same_teams: bool = False) -> Runs:
+    """Join the runs of different matches, and number them afresh.
+
+    Teams with names are the same team in every match. Those known only as home and away are kept
+    apart, as "MATCH home", unless `same_teams` says that they are the same two throughout.
+    """
+    parts = list(parts)
+    if not parts:
+        raise JaxfootError("No match was given. Give at least one.")
+    if len(parts) == 1:
+        return parts[0]
+    if any(part.rules != parts[0].rules for part in parts):
+        raise JaxfootError("These runs were detected by different rules. Detect them together.")
+    # Types from different vocabularies would share their numbers, so they do not carry over.
+    table = pd.concat([part.table.loc[:, :"frame_rate"] for part in parts], ignore_index=True)
+    players = pd.concat([part.players for part in parts], ignore_index=True)
+    periods = pd.concat([part.periods for part in parts], ignore_index=True)
+    repeated = periods["match"][periods.duplicated(["match", "period"])]
+    if len(repeated):
+        raise JaxfootError(
+            f"Two matches are named {repeated.iloc[0]!r}. Give each once, under a name of its own: "
+            "rename the file, or pass name= to jaxfoot.read."
+        )
+    for named in () if same_teams else (table, players):
+        unnamed = named.team_name == named.team
+        named["team_name"] = named.team_name.mask(unnamed, named["match"] + " " + named.team)
+    paths = Paths(
+        np.concatenate([part.paths.points for part in parts]),
+        np.concatenate([part.paths.lengths for part in parts]),
+    )
+    return Runs(table.assign(run=np.arange(len(table))), paths, players, periods, parts[0].rules)

@@ -1,0 +1,80 @@
+"""Runs on disk. Parquet holds everything and can be loaded again; CSV holds the table alone."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from jaxfoot.errors import JaxfootError, require_version
+from jaxfoot.files import PathLike, atomic, write_table
+from jaxfoot.runs.collection import Runs
+from jaxfoot.runs.paths import Paths
+from jaxfoot.runs.rules import RunRules
+
+VERSION = 1
+KEY = b"jaxfoot.runs"
+RUNS_FILE = "runs.parquet"
+"""Its name in a folder that `jaxfoot runs cluster` wrote."""
+PATH_COLUMNS = ["path_x", "path_y"]
+
+
+class _Facts(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    version: int
+    rules: RunRules
+    players: dict[str, list[Any]]
+    periods: dict[str, list[Any]]
+
+
+def save_runs(runs: Runs, path: PathLike) -> None:
+    """Write runs as CSV or Parquet, by the extension."""
+    if Path(path).suffix.lower() != ".parquet":
+        return write_table(runs.table, path)
+    table = pa.Table.from_pandas(runs.table, preserve_index=False)
+    offsets = np.append(0, np.cumsum(runs.paths.lengths))
+    for column, values in zip(PATH_COLUMNS, runs.paths.points.T, strict=True):
+        table = table.append_column(column, pa.LargeListArray.from_arrays(offsets, values))
+    facts = _Facts(VERSION, runs.rules, runs.players.to_dict("list"), runs.periods.to_dict("list"))
+    metadata = {**table.schema.metadata, KEY: msgspec.json.encode(facts)}
+    with atomic(path) as scratch:
+        pq.write_table(
+            table.replace_schema_metadata(metadata),
+            scratch,
+            compression="zstd",
+            use_dictionary=list(runs.table.columns),
+        )
+
+
+def holds_runs(path: PathLike) -> bool:
+    """Whether this is saved runs, or a folder of them, and not a match."""
+    try:
+        return "path_x" in pq.read_schema(_file(path)).names
+    except (OSError, pa.ArrowException):
+        return False
+
+
+def load_runs(path: PathLike) -> Runs:
+    """Read runs saved as Parquet, or those in a folder that `jaxfoot runs cluster` wrote."""
+    try:
+        table = pq.ParquetFile(_file(path)).read()
+        encoded = table.schema.metadata[KEY]
+        require_version(str(path), json.loads(encoded).get("version"), VERSION)
+        facts = msgspec.json.decode(encoded, type=_Facts)
+        x, y = (table[column].combine_chunks() for column in PATH_COLUMNS)
+    except (OSError, pa.ArrowException, KeyError, TypeError, msgspec.DecodeError) as error:
+        raise JaxfootError(
+            f"Cannot read runs from {path} ({error}). Give a .parquet file or a folder as "
+            "`jaxfoot runs` wrote it."
+        ) from error
+    points = np.column_stack([x.flatten().to_numpy(), y.flatten().to_numpy()])
+    paths = Paths(points, x.value_lengths().to_numpy().astype(int))
+    players, periods = pd.DataFrame(facts.players), pd.DataFrame(facts.periods)
+    return Runs(table.drop_columns(PATH_COLUMNS).to_pandas(), paths, players, periods, facts.rules)
+
+
+def _file(path: PathLike) -> Path:
+    return Path(path, RUNS_FILE) if Path(path).is_dir() else Path(path)

@@ -1,0 +1,139 @@
+"""Run types, learned once and then used to label any match."""
+
+import json
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import msgspec
+import numpy as np
+import pandas as pd
+from jaxtyping import Float
+
+from jaxfoot.errors import JaxfootError, require_version
+from jaxfoot.files import PathLike, atomic, check_output
+from jaxfoot.runs.bezier import evaluate
+from jaxfoot.runs.collection import Runs
+from jaxfoot.runs.descriptions import describe
+from jaxfoot.runs.distance import assign
+from jaxfoot.runs.kmeans import Clustering, ClusterSettings, cluster
+from jaxfoot.runs.rules import RunRules
+
+VERSION = 1
+VOCABULARY_FILE = "vocabulary.json"
+CURVE_STEPS = 25
+
+
+class RunType(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A Bézier curve in the team frame, and what the runs that formed it were like."""
+
+    description: str
+    runs: int
+    controls: tuple[tuple[float, float], ...]
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """Types, numbered from 0 with the commonest first, and the rules that cut their runs."""
+
+    types: tuple[RunType, ...]
+    rules: RunRules
+    objective: float
+    """The mean distance in metres from the runs it was learned on to their types."""
+
+    def __len__(self) -> int:
+        return len(self.types)
+
+    @property
+    def centres(self) -> Float[np.ndarray, "k P 2"]:
+        """Each type's control points."""
+        return np.array([kind.controls for kind in self.types], np.float32)
+
+    def curves(
+        self, steps: int = CURVE_STEPS, sided: bool = False
+    ) -> Float[np.ndarray, "types steps 2"]:
+        """Points along each type. If `sided`, the k left types are followed by k right ones."""
+        left = np.asarray(evaluate(self.centres, np.linspace(0, 1, steps)))
+        return np.concatenate([left, left * (1, -1)]) if sided else left
+
+    def label(self, runs: Runs) -> Runs:
+        """The off-ball runs, each with its `type`, `sided_type` and `type_distance` in metres."""
+        if runs.rules != self.rules:
+            raise JaxfootError(
+                "These runs were detected by other rules than the vocabulary's. "
+                "Use detect(matches, vocabulary.rules), or give the command the matches."
+            )
+        runs = runs.off_ball()
+        types, metres = assign(runs.aligned(), self.centres)
+        right = (runs.table.side == "right").to_numpy(bool)
+        table = runs.table.assign(
+            type=types.astype(int),
+            sided_type=types + len(self) * right,
+            type_distance=metres.astype(float).round(2),
+        )
+        return replace(runs, table=table)
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each type: how many runs formed it, and its description."""
+        rows = [(number, kind.runs, kind.description) for number, kind in enumerate(self.types)]
+        return pd.DataFrame(rows, columns=["type", "runs", "description"])
+
+    def save(self, path: PathLike) -> None:
+        """Write it as JSON."""
+        check_output(path, (".json",))
+        encoded = msgspec.json.encode({"version": VERSION, **msgspec.to_builtins(self)})
+        with atomic(path) as scratch:
+            scratch.write_bytes(msgspec.json.format(encoded) + b"\n")
+
+    @classmethod
+    def load(cls, path: PathLike) -> "Vocabulary":
+        """Read a saved vocabulary, or the one in a folder that `jaxfoot runs cluster` wrote."""
+        file = Path(path, VOCABULARY_FILE) if Path(path).is_dir() else Path(path)
+        try:
+            stored = json.loads(file.read_bytes())
+            require_version(str(file), stored.get("version"), VERSION)
+            vocabulary = msgspec.convert(stored, cls)
+            if len({len(kind.controls) for kind in vocabulary.types}) != 1:
+                raise ValueError("it needs types with equally many control points")
+        except JaxfootError:
+            raise
+        except (OSError, ValueError, AttributeError, msgspec.ValidationError) as error:
+            raise JaxfootError(
+                f"Cannot read a vocabulary from {file} ({error}). Give the folder that "
+                f"`jaxfoot runs cluster` wrote, or its {VOCABULARY_FILE}."
+            ) from error
+        return vocabulary
+
+
+def learn(runs: Runs, settings: ClusterSettings | None = None) -> Vocabulary:
+    """Cluster the off-ball runs into types. Every second of running weighs alike, at any rate."""
+    runs = runs.off_ball()
+    found = _cluster(runs, settings or ClusterSettings())
+    counts = np.bincount(found.labels, minlength=len(found.centres))
+    curves = np.asarray(evaluate(found.centres, np.linspace(0, 1, CURVE_STEPS)))
+    members = runs.table[["name", "position"]]
+    types = tuple(
+        RunType(
+            describe(curves[kind], members[found.labels == kind]),
+            int(counts[kind]),
+            tuple((x, y) for x, y in found.centres[kind].astype(float).round(4).tolist()),
+        )
+        for kind in np.argsort(-counts, kind="stable")
+    )
+    return Vocabulary(types, runs.rules, found.objective)
+
+
+def sweep(runs: Runs, ks: list[int], settings: ClusterSettings | None = None) -> pd.DataFrame:
+    """The final `objective` for each `k`: the paper's Figure 6."""
+    runs, settings, ks = runs.off_ball(), settings or ClusterSettings(), sorted(set(ks))
+    # Largest first, so that one too large is refused before any work is done.
+    objectives = [_cluster(runs, replace(settings, k=k)).objective for k in ks[::-1]]
+    return pd.DataFrame({"k": ks, "objective": objectives[::-1]})
+
+
+def _cluster(runs: Runs, settings: ClusterSettings) -> Clustering:
+    if not len(runs):
+        raise JaxfootError(
+            "There are no off-ball runs to cluster. Give more play, and check with `jaxfoot info` "
+            "that the ball or possession is known."
+        )
+    return cluster(runs.aligned(), settings, weights=1 / runs.table.frame_rate.to_numpy())

@@ -9,11 +9,11 @@ NAMES = (
     "cross receiver",
     "overlap",
     "underlap",
+    "pulling wide",
     "in behind",
+    "pulling into the half-space",
     "coming short",
     "dropping off",
-    "pulling wide",
-    "pulling into the half-space",
     "support",
     "ahead of the ball",
 )
@@ -41,24 +41,33 @@ def name_runs(situation: Situation) -> np.ndarray:
     y0, y1, ball_y0, ball_y1 = (outwards * y for y in (y0, y1, ball_y0, ball_y1))
 
     forward, wider = x1 - x0, y1 - y0
+    metres = np.hypot(forward, wider)
     ahead_before, ahead = x0 - ball_x0, x1 - ball_x1
-    apart_before, apart = np.hypot(ahead_before, y0 - ball_y0), np.hypot(ahead, y1 - ball_y1)
-    goal_line = situation.pitch_length / 2
+    apart = np.hypot(ahead, y1 - ball_y1)
+    # The ground gained on the carrier by the runner's own movement.
+    closed = np.hypot(x0 - ball_x1, y0 - ball_y1) - apart
+    goal_line, beyond_line = situation.pitch_length / 2, x1 - situation.line
+
     in_box = (x1 > goal_line - BOX_DEPTH) & (y1 < 12)
     crossing = (ball_x1 > goal_line - 23) & (np.abs(ball_y1) > CENTRE_HALF_WIDTH)
     final_third = x1 > goal_line / 3
     goes_past = (ahead_before < -1) & (ahead > 1) & (apart < 15) & (ball_y1 > 10) & final_third
     backwards = forward < -1.5
-    sideways = (wider > 3) & (wider > forward) & (ahead > 3)
+    outwards_ahead = (wider > 2) & (wider > np.abs(forward)) & (ahead > 5)
+    to_the_ball = (closed > 0.6 * metres) & (forward < 0.3 * metres) & (apart < 20)
     rules = [
         in_box & crossing & (forward > 0),
         goes_past & (y1 > ball_y1),
         goes_past & (ball_y1 > BOX_HALF_WIDTH),
-        (x1 > situation.line - 1.5) & (forward > 4) & (ahead > 2),
-        backwards & (ahead_before > 0) & (apart < apart_before - 2) & (apart < 17),
-        backwards & (x1 < situation.line - 10),
-        sideways & (y1 > BOX_HALF_WIDTH) & (y1 > ball_y1 - 2),
-        sideways & (y1 > CENTRE_HALF_WIDTH) & (y1 <= BOX_HALF_WIDTH),
+        outwards_ahead & (y1 > BOX_HALF_WIDTH) & (y1 > ball_y1 - 3),
+        (beyond_line > -1.5) & (forward > 3) & (ahead > 2),
+        outwards_ahead
+        & ~backwards
+        & (y1 > CENTRE_HALF_WIDTH)
+        & (y1 <= BOX_HALF_WIDTH)
+        & (beyond_line > -15),
+        to_the_ball & (beyond_line > -35) & (y1 < ball_y1 + 8) & (backwards | (wider > 2)),
+        backwards & (beyond_line < -8),
         ahead < 0.5,
         ahead >= 0.5,
     ]

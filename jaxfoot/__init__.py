@@ -6,13 +6,19 @@ from typing import TYPE_CHECKING, Any
 from jaxfoot.errors import JaxfootError
 
 if TYPE_CHECKING:
-    from jaxfoot.tracking import Match, read
+    from jaxfoot.forecast import Forecast, Live, Model, load
+    from jaxfoot.tracking import Match, read, write
+    from jaxfoot.training import train
 
 __version__ = "0.1.0"
-__all__ = ["JaxfootError", "Match", "read"]
+__all__ = ["Forecast", "JaxfootError", "Live", "Match", "Model", "load", "read", "train", "write"]
 
 # Resolved on first use, so that the command line starts without JAX or pandas.
-_HOMES = {"Match": "tracking", "read": "tracking"}
+_HOMES = {
+    **dict.fromkeys(["Match", "read", "write"], "tracking"),
+    **dict.fromkeys(["Forecast", "Live", "Model", "load"], "forecast"),
+    "train": "training",
+}
 
 
 def __getattr__(name: str) -> Any:

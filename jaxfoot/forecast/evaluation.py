@@ -15,6 +15,7 @@ from jaxfoot.forecast.windows import Windows, cut_in_batches
 from jaxfoot.models import Velocity
 from jaxfoot.models.interface import ATTACKER, ATTACKING_KEEPER, BALL, DEFENDER, FRAME_SECONDS
 from jaxfoot.tracking import AWAY, HOME, NOBODY, Match
+from jaxfoot.tracking.store import fingerprint
 
 if TYPE_CHECKING:
     from jaxfoot.forecast.model import Model
@@ -28,9 +29,11 @@ SPRINT_LIMIT = 11.0
 def evaluate(model: "Model", matches: Iterable[Match], tasks: Sequence[str]) -> dict[str, Any]:
     """The scores as plain numbers, laid out as `jaxfoot evaluate --json` prints them."""
     sums: dict[tuple[str, str], list[np.ndarray]] = defaultdict(list)
-    starts_block, names = [], []
+    starts_block, names, trained_on = [], [], []
     for match in matches:
         names.append(match.name)
+        if fingerprint(match) in model.training.get("matches", ()):
+            trained_on.append(match.name)
         origins = scoring_origins(match, model.network)
         starts_block.append(_block_starts(match, origins))
         for windows in cut_in_batches(match, origins, model.network):
@@ -49,6 +52,7 @@ def evaluate(model: "Model", matches: Iterable[Match], tasks: Sequence[str]) -> 
     return {
         "model": model.arch,
         "matches": names,
+        "trained_on": trained_on,
         "windows": len(starts),
         "stretches": int(starts.sum()),
         "tasks": {task: _summary(blocks[task]) for task in tasks},

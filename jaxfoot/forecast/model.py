@@ -1,6 +1,6 @@
 """The trained model that users call."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,14 +8,19 @@ import numpy as np
 from jaxtyping import Int
 
 from jaxfoot.errors import JaxfootError
-from jaxfoot.forecast import evaluation, tasks
+from jaxfoot.forecast import evaluation, gaps, tasks
 from jaxfoot.forecast.conditions import Waypoints, named, place_waypoints
 from jaxfoot.forecast.inference import Params, predict
 from jaxfoot.forecast.origins import origin_at, origins_every
 from jaxfoot.forecast.result import Forecast, rows_of
 from jaxfoot.forecast.windows import cut_in_batches
 from jaxfoot.models.interface import BALL, Network, Scene
-from jaxfoot.tracking import Match, read
+from jaxfoot.tracking import Batch, Match, read
+
+
+def as_many(matches: Any) -> Iterable[Any]:
+    """Several matches as they are, and a single one, which may itself be iterable, as a list."""
+    return matches if isinstance(matches, list | tuple | Iterator | Batch) else [matches]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -88,7 +93,9 @@ class Model:
         if names and self.task != "all":
             raise JaxfootError(f"Given agents need a model trained for all tasks, not {self.task}.")
         if waypoints or scenarios:
-            self.require_fast("Waypoints" if waypoints else "Scenarios", all_tasks=bool(waypoints))
+            self._require_fast(
+                "A waypoint" if waypoints else "A set of scenarios", all_tasks=bool(waypoints)
+            )
         if waypoints and len(origins) != 1:
             raise JaxfootError("Waypoints belong to one forecast. Give a time with --at.")
         parts = []
@@ -106,18 +113,27 @@ class Model:
                 f"Nothing to forecast for {task}: the agents to predict must be seen in the last "
                 "second, and the given ones afterwards. Choose another time or task."
             )
-        return Forecast(match, task, *map(np.concatenate, zip(*parts, strict=True)))
+        what_if = [f"given {', '.join(names)}"] * bool(names)
+        what_if += [f"with waypoints for {', '.join(waypoints or ())}"] * bool(waypoints)
+        subject = "everyone else" if what_if and task == "mp" else tasks.DESCRIPTIONS[task]
+        description = ", ".join([subject, *what_if])
+        return Forecast(match, task, description, *map(np.concatenate, zip(*parts, strict=True)))
 
-    def evaluate(self, matches: Any, task: str = "mp") -> dict[str, Any]:
+    def evaluate(self, matches: Any, task: str | None = None) -> dict[str, Any]:
         """Scores on one match or several, beside constant velocity. `all` is each of its tasks."""
+        task = task or self.tasks[0]
         chosen = self.tasks if task.lower() == "all" else (self._trained_for(task),)
-        several = isinstance(matches, Sequence | Iterator) and not isinstance(matches, str)
-        return evaluation.evaluate(self, map(read, matches if several else [matches]), chosen)
+        return evaluation.evaluate(self, map(read, as_many(matches)), chosen)
 
-    def require_fast(self, feature: str, all_tasks: bool = True) -> None:
+    def fill(self, match: Any) -> gaps.Filled:
+        """Restore players and ball that were unseen for up to 6 s."""
+        self._require_fast("Gap filling")
+        return gaps.fill(self, read(match))
+
+    def _require_fast(self, feature: str, all_tasks: bool = True) -> None:
         if not self.network.fills_gaps or (all_tasks and self.task != "all"):
             raise JaxfootError(
-                f"{feature} need a `fast` model trained for all tasks, such as the bundled one; "
+                f"{feature} needs a `fast` model trained for all tasks, such as the bundled one; "
                 f"this is `{self.arch}` for {self.task}."
             )
 

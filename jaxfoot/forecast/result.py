@@ -22,6 +22,7 @@ class Forecast:
 
     match: Match
     task: str
+    description: str
     origin: Int[np.ndarray, " rows"]
     """The match's last observed frame."""
     who: Int[np.ndarray, " rows"]

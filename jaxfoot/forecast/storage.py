@@ -54,7 +54,7 @@ def load(folder: PathLike | None = None) -> Model:
     cache_compilation()
     if folder == "velocity":
         return Model("velocity", Velocity(), {})
-    folder = BUNDLED if folder is None else Path(folder)
+    folder = BUNDLED if folder in (None, "bundled") else Path(folder or "")
     if not (folder / DESCRIPTION).is_file():
         raise JaxfootError(
             f"{folder} is not a finished model: it has no {DESCRIPTION}. Give the folder that "

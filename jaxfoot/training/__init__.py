@@ -1,1 +1,6 @@
 """Training: step, loop, sharding and resumable state."""
+
+from jaxfoot.training.run import train
+from jaxfoot.training.settings import Augment, Settings
+
+__all__ = ["Augment", "Settings", "train"]

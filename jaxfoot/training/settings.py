@@ -54,6 +54,8 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
     validate_every: Count | None = None
     """Steps between validations and checkpoints; by default a tenth of the run."""
+    validation_windows: Count = 512
+    """At most about this many are scored each time."""
     shares: Count | None = None
     """Groups that the matches are dealt into, a multiple of the processes; by default one each."""
     device_megabytes: Annotated[float, Meta(gt=0)] = 2048.0
@@ -62,16 +64,20 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     augment: Augment = Augment()
 
 
-def settings_from(config: Settings | PathLike | None = None, **overrides: Any) -> Settings:
-    """Settings from a TOML file or the defaults, with the overrides that are not None on top."""
+def settings_from(
+    config: Settings | PathLike | None,
+    overrides: dict[str, Any] | None = None,
+    defaults: dict[str, Any] | None = None,
+) -> Settings:
+    """The overrides that are not None, then the TOML file, then `defaults`, then the usual ones."""
     where = "the settings" if config is None or isinstance(config, Settings) else str(config)
     try:
         if config is None or isinstance(config, Settings):
-            table = msgspec.to_builtins(config or Settings())
+            table = msgspec.to_builtins(config or {})
         else:
             table = msgspec.toml.decode(Path(config).read_text("utf-8-sig"))
-        table |= {key: value for key, value in overrides.items() if value is not None}
-        return msgspec.convert(msgspec.to_builtins(table), Settings)
+        table |= {key: value for key, value in (overrides or {}).items() if value is not None}
+        return msgspec.convert(msgspec.to_builtins((defaults or {}) | table), Settings)
     except OSError as error:
         raise JaxfootError(f"Cannot read {where}: {error.strerror}.") from error
     except (msgspec.MsgspecError, UnicodeError) as error:

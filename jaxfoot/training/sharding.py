@@ -45,9 +45,10 @@ def make_mesh() -> Mesh:
 
 
 def gathered(values: Any) -> np.ndarray:
-    """Every process's small integers, a row for each."""
-    values = np.asarray(values, np.int32)
-    return np.asarray(process_allgather(values)) if jax.process_count() > 1 else values[None]
+    """Every process's unsigned 32-bit integers, a row for each."""
+    values = np.asarray(values, np.uint32)
+    everyone = process_allgather(values) if jax.process_count() > 1 else values[None]
+    return np.asarray(everyone, np.int64)
 
 
 def on_every_device(tree: Any, mesh: Mesh) -> Any:

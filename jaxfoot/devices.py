@@ -21,6 +21,10 @@ class Tuning:
     """Training steps between two looks from the host."""
     precision: str
     """Of activations in training."""
+    heads_in_lanes: bool
+    """Whether attention with many narrow heads runs as elementwise loops, not matrix products."""
+    barriers_hold: bool
+    """Whether `optimization_barrier` keeps XLA from fusing across it."""
 
 
 CPU = Tuning(
@@ -31,6 +35,8 @@ CPU = Tuning(
     scenes_per_call=32,
     steps_per_dispatch=10,
     precision="float32",
+    heads_in_lanes=True,
+    barriers_hold=False,
 )
 ACCELERATOR = Tuning(
     runs_per_tile=32768,
@@ -40,6 +46,8 @@ ACCELERATOR = Tuning(
     scenes_per_call=512,
     steps_per_dispatch=50,
     precision="bfloat16",
+    heads_in_lanes=False,
+    barriers_hold=True,
 )
 
 

@@ -10,6 +10,10 @@ import numpy as np
 from jax.typing import DTypeLike
 from jaxtyping import Array, Bool, Float
 
+from jaxfoot.devices import tuning
+from jaxfoot.models.dropout import Dropout
+from jaxfoot.models.lanes import MOST_TERMS, attend_in_lanes
+
 
 def over(block: type[nn.Module], in_axes: Any = 0, out_axis: int = 0) -> Callable[..., nn.Module]:
     """The same block, with the same weights, mapped over agents (axis 0) or frames (axis 1)."""
@@ -34,16 +38,18 @@ def attend(
     values: Float[Array, "keys heads value_depth"],
     visible: Bool[Array, " keys"] | None,
     bias: Float[Array, "heads queries keys"] | None,
-    drop: Callable[[Array], Array],
+    kept: Bool[Array, "queries keys heads"] | None,
 ) -> Float[Array, "queries heads value_depth"]:
-    """Equation 3 for each head."""
-    scores = jnp.einsum("qhd,khd->hqk", queries * queries.shape[-1] ** -0.5, keys)
+    """Equation 3 for each head, with the queries already scaled and only the `kept` weights."""
+    scores = jnp.einsum("qhd,khd->hqk", queries, keys)
     if bias is not None:
         scores += bias
     if visible is not None:
         scores = jnp.where(visible[None, None], scores, -1e9)
     weights = jax.nn.softmax(scores.astype(jnp.float32)).astype(values.dtype)
-    return jnp.einsum("hqk,khd->qhd", drop(weights), values)
+    if kept is not None:
+        weights = jnp.where(kept.transpose(2, 0, 1), weights, 0)
+    return jnp.einsum("hqk,khd->qhd", weights, values)
 
 
 class Block(nn.Module):
@@ -55,10 +61,13 @@ class Block(nn.Module):
     pre_norm: bool = False
     train: bool = False
     dtype: DTypeLike = jnp.float32
+    interleaved: bool = False
+    """Deal a projection's columns to the heads in turn, which is faster for many narrow heads."""
 
     @nn.nowrap
-    def drop(self, x: Array) -> Array:
-        return nn.Dropout(self.dropout, deterministic=not self.train)(x)
+    def dropper(self) -> Dropout:
+        on = self.train and self.dropout > 0
+        return Dropout(self.dropout, self.make_rng("dropout") if on else None)
 
     @nn.nowrap
     def dense(self, name: str, width: int, x: Array) -> Array:
@@ -68,19 +77,42 @@ class Block(nn.Module):
     def project(self, name: str, parts: int, x: Array) -> list[Array]:
         """Queries, keys or values from one matrix product, split into heads."""
         joined = self.dense(name, parts * x.shape[-1], x)
-        return [part.reshape(len(x), self.heads, -1) for part in jnp.split(joined, parts, -1)]
+        shape = (-1, self.heads) if self.interleaved else (self.heads, -1)
+        return [part.reshape(len(x), *shape) for part in jnp.split(joined, parts, -1)]
 
     @nn.nowrap
-    def residual(self, name: str, layer: Callable[[Array], Array], x: Array) -> Array:
+    def attend(
+        self, parts: list[Array], visible: Array | None, bias: Array | None, drop: Dropout
+    ) -> Array:
+        """Equation 3 on projected queries, keys and values."""
+        queries, keys, values = parts
+        depth = queries[0].size // self.heads
+        parts = [queries * depth**-0.5, keys, values * drop.gain]
+        kept = drop.mask((len(queries), len(keys), self.heads))
+        if not self.interleaved:
+            return attend(*parts, visible, bias, kept)  # type: ignore[call-arg]
+        if tuning().heads_in_lanes and bias is None and depth <= 16 and len(keys) <= MOST_TERMS:
+            visible = jnp.ones(len(keys), bool) if visible is None else visible
+            parts = [part.astype(jnp.float32) for part in parts]
+            return attend_in_lanes(*parts, visible, kept).astype(values.dtype)
+        return attend(*(part.mT for part in parts), visible, bias, kept).mT  # type: ignore[call-arg]
+
+    @nn.nowrap
+    def residual(
+        self, name: str, layer: Callable[[Array], Array], x: Array, drop: Dropout
+    ) -> Array:
         """Add a layer, whose last projection is made here, with the norm before or after."""
         norm = nn.LayerNorm(1e-5, dtype=self.dtype, name=f"{name}_norm")
         change = layer(norm(x) if self.pre_norm else x).reshape(len(x), -1)
-        x += self.drop(self.dense(f"{name}_out", x.shape[-1], change))
+        x += drop(self.dense(f"{name}_out", x.shape[-1], change))
         return x if self.pre_norm else norm(x)
 
     @nn.nowrap
-    def feed_forward(self, x: Array) -> Array:
-        return self.drop(nn.relu(self.dense("feed_in", self.hidden, x)))
+    def feed_forward(self, x: Array, drop: Dropout) -> Array:
+        def layer(x: Array) -> Array:
+            return drop(nn.relu(self.dense("feed_in", self.hidden, x)))
+
+        return self.residual("feed", layer, x, drop)
 
 
 class SAB(Block):
@@ -98,16 +130,18 @@ class SAB(Block):
         bias: Float[Array, "heads elements elements"] | None = None,
         points: Float[Array, "elements coordinates"] | None = None,
     ) -> Float[Array, "elements width"]:
+        drop = self.dropper()
+
         def attention(x: Array) -> Array:
             queries, keys, values = self.project("self_in", 3, x)
             if points is None:
-                return attend(queries, keys, values, visible, bias, self.drop)
+                return self.attend([queries, keys, values], visible, bias, drop)
             places = jnp.repeat(points[:, None], self.heads, axis=1).astype(values.dtype)
             own = jnp.concatenate([jnp.zeros_like(values), places], -1)
             values = jnp.concatenate([values, places], -1)
-            return attend(queries, keys, values, visible, bias, self.drop) - own
+            return self.attend([queries, keys, values], visible, bias, drop) - own
 
-        return self.residual("feed", self.feed_forward, self.residual("self", attention, x))
+        return self.feed_forward(self.residual("self", attention, x, drop), drop)
 
 
 class MABD(Block):
@@ -120,14 +154,16 @@ class MABD(Block):
         context: Float[Array, "frames width"],
         visible: Bool[Array, " frames"],
     ) -> Float[Array, "steps width"]:
+        drop = self.dropper()
+
         def self_attention(x: Array) -> Array:
             queries, keys, values = self.project("self_in", 3, x)
-            return attend(queries, keys, values, None, None, self.drop)
+            return self.attend([queries, keys, values], None, None, drop)
 
         def cross_attention(x: Array) -> Array:
             (queries,) = self.project("cross_query", 1, x)
             keys, values = self.project("cross_in", 2, context)
-            return attend(queries, keys, values, visible, None, self.drop)
+            return self.attend([queries, keys, values], visible, None, drop)
 
-        x = self.residual("cross", cross_attention, self.residual("self", self_attention, x))
-        return self.residual("feed", self.feed_forward, x)
+        x = self.residual("self", self_attention, x, drop)
+        return self.feed_forward(self.residual("cross", cross_attention, x, drop), drop)

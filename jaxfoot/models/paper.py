@@ -46,6 +46,7 @@ class Paper(Network):
             dropout=self.dropout,
             train=train,
             dtype=self.dtype,
+            interleaved=True,
         )
 
         def interact(name: str, x: Array, visible: Array | None) -> Array:

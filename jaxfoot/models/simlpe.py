@@ -53,7 +53,7 @@ class Simlpe(Network):
     blocks: int = 48
     team_size: int = 10
     ordered: bool = True
-    """Without it, agents fill the slots as they come: the bare network, which is not equivariant."""
+    """Without it, agents fill the slots as they come: the bare, non-equivariant network."""
 
     @nn.compact
     def __call__(self, scene: Scene, train: bool = False) -> Float[Array, "agents horizon 2"]:

@@ -71,8 +71,6 @@ def test_look_ahead_learns_two_agents_that_move_alike():
 
 def test_the_default_size_is_the_papers():
     scene = Scene(np.zeros((3, 60, 2), np.float32), np.ones((3, 60), bool), np.arange(3))
-    ours, theirs = (
-        optax.tree.size(jax.eval_shape(network.init, jax.random.key(0), scene))
-        for network in (Baller2vec(), Paper())
-    )
+    shapes = (jax.eval_shape(net.init, jax.random.key(0), scene) for net in (Baller2vec(), Paper()))
+    ours, theirs = (sum(leaf.size for leaf in jax.tree.leaves(tree)) for tree in shapes)
     assert abs(ours / theirs - 1) < 0.02

@@ -1,0 +1,1 @@
+"""Timing and accuracy suites, and their PyTorch and SciPy opponents. Not installed."""

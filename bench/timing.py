@@ -1,0 +1,104 @@
+"""Timing contenders in turns, so that a machine's changing moods fall on all of them alike."""
+
+import ctypes
+import re
+import sys
+import time
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+ROUNDS = 5
+SETTLE_SECONDS = 0.02
+"""For the last contender's threads to stop spinning."""
+
+
+@dataclass
+class Side:
+    """One way to do a job. `call` returns only when its result is ready."""
+
+    label: str
+    call: Callable[[], object]
+    repeats: int = 1
+    """Times that one call does the job."""
+    working_bytes: Callable[[], int] | None = None
+    first_s: float | None = None
+    samples: list[float] = field(default_factory=list)
+
+    def warm(self) -> "Side":
+        """Make the first call, which compiles, unless it has been made."""
+        if self.first_s is None:
+            self.first_s = _seconds(self.call)
+        return self
+
+    @property
+    def median_s(self) -> float:
+        return float(np.median(self.samples))
+
+    @property
+    def p95_s(self) -> float:
+        return float(np.percentile(self.samples, 95))
+
+    @property
+    def compile_s(self) -> float:
+        """What the first call took beyond a usual one."""
+        return max((self.first_s or 0) - self.median_s * self.repeats, 0)
+
+
+def take_turns(sides: Sequence[Side], seconds: float, rounds: int = ROUNDS) -> None:
+    """Give each side about `seconds` of calls, and at least one a round, as its `samples`."""
+    for side in sides:
+        side.warm().samples = []
+    for _ in range(rounds):
+        for side in sides:
+            time.sleep(SETTLE_SECONDS)
+            turn = [_seconds(side.call)]
+            deadline = time.perf_counter() + seconds / rounds - turn[0]
+            while time.perf_counter() < deadline:
+                turn.append(_seconds(side.call))
+            # A turn's first call finds the caches full of the other side's data.
+            side.samples += [taken / side.repeats for taken in turn[1:] or turn]
+
+
+def fastest(candidates: Iterable[Side], seconds: float) -> tuple[Side, dict[str, float | str]]:
+    """The quickest of several ways, and each one's time or why it could not run."""
+    able, trials = [], {}
+    for side in candidates:
+        try:
+            able.append(side.warm())
+        except Exception as error:  # torch.compile needs a C++ compiler, for one.
+            trials[side.label] = f"failed: {type(error).__name__}: {str(error)[:300]}"
+            progress(f"  {side.label} {trials[side.label]}")
+    if not able:
+        raise RuntimeError(f"No opponent could run: {trials}")
+    take_turns(able, seconds, rounds=2)
+    best = min(able, key=lambda side: side.median_s)
+    return best, trials | {side.label: side.median_s for side in able}
+
+
+def host_bytes(call: Callable[[], object]) -> int | None:
+    """How far one call raises the process's resident memory; None except on Linux with glibc."""
+
+    def status(name: str) -> int:
+        return 1024 * int(re.findall(rf"{name}:\s*(\d+)", Path("/proc/self/status").read_text())[0])
+
+    try:
+        ctypes.CDLL("libc.so.6").malloc_trim(0)
+        Path("/proc/self/clear_refs").write_text("5")
+        before = status("VmRSS")
+    except OSError:
+        return None
+    call()
+    return max(status("VmHWM") - before, 0)
+
+
+def progress(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+def _seconds(call: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    call()
+    return time.perf_counter() - start

@@ -1,0 +1,30 @@
+import jax
+import numpy as np
+import pytest
+
+torch = pytest.importorskip("torch")
+
+from bench.ours import scenes_for, weights_for  # noqa: E402
+from bench.torch_paper import TorchPaper  # noqa: E402
+from jaxfoot.forecast.inference import predict_batch  # noqa: E402
+from jaxfoot.models import Paper, Scene  # noqa: E402
+from jaxfoot.testing import random_scene  # noqa: E402
+
+
+@pytest.mark.parametrize("masked", [False, True])
+def test_stock_layers_with_our_weights_give_our_forecasts(masked):
+    network = Paper()
+    scenes = scenes_for(network, 2, 21)
+    if masked:
+        each = random_scene(0, task="cmp2"), random_scene(1, task="mp")
+        scenes = Scene(*(np.stack(part) for part in zip(*each, strict=True)))
+        scenes.known[1, 4] = False
+    with jax.default_matmul_precision("highest"):
+        ours = np.asarray(predict_batch(network, weights_for(network), scenes).positions)
+    model = TorchPaper(network, weights_for(network), masked).eval()
+    with torch.no_grad():
+        theirs = model(*map(torch.from_numpy, scenes)).numpy()
+
+    present = scenes.known.any(axis=2)
+    assert np.ptp(ours[present], axis=1).mean() > 0.5
+    np.testing.assert_allclose(ours[present], theirs[present], rtol=0, atol=1e-4)

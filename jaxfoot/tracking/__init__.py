@@ -2,9 +2,11 @@
 
 from jaxfoot.tracking.batches import Batch, read_many
 from jaxfoot.tracking.match import AWAY, HOME, NOBODY, TEAMS, Match, Pitch, Player
+from jaxfoot.tracking.providers import read_provider
 from jaxfoot.tracking.reading import read
 from jaxfoot.tracking.sample import sample_match
 from jaxfoot.tracking.store import write
+from jaxfoot.tracking.summary import summarise
 
 __all__ = [
     "AWAY",
@@ -17,6 +19,8 @@ __all__ = [
     "Player",
     "read",
     "read_many",
+    "read_provider",
     "sample_match",
+    "summarise",
     "write",
 ]

@@ -5,25 +5,26 @@ from jaxtyping import Float, Int
 
 from jaxfoot.errors import JaxfootError
 from jaxfoot.tracking import limits
-from jaxfoot.tracking.conventions import Conventions
-from jaxfoot.tracking.coordinates import to_metres
 from jaxfoot.tracking.identities import REUSE_SECONDS, settle_identities
 from jaxfoot.tracking.match import NOBODY, TEAMS, Match, Pitch
 from jaxfoot.tracking.sightings import BALL, UNKNOWN, Sightings
 
 
-def assemble(seen: Sightings, name: str, conventions: Conventions) -> Match:
-    """A Match of what the file gives. Direction, goalkeepers and play are still to be settled.
+def assemble(seen: Sightings, name: str, *, keep_players: bool = False) -> Match:
+    """A Match of what the file gives, in its own units and with nothing inferred.
 
     `seen` is used up: it is left with one stamp for each frame of the match.
     """
     seen.drop(~(np.isfinite(seen.x) & np.isfinite(seen.y)))
-    pitch = Pitch(*conventions.pitch) if conventions.pitch else seen.pitch
-    to_metres(seen, conventions, pitch or Pitch())
+    # Some vendors number the interval -1.
+    untimed = ~np.isfinite(seen.time) | ~(seen.period >= 0)
+    if untimed.any():
+        seen.drop(untimed[seen.stamp], "rows with no time or period")
     if not (seen.who != BALL).any():
-        raise JaxfootError("No player is seen in it. It needs rows with a team, an x and a y.")
+        raise JaxfootError("No player is seen in it. It needs rows with a time, a team, x and y.")
     _merge_stamps(seen)
-    settle_identities(seen, _match_clock(seen.period, seen.time))
+    if not keep_players:
+        settle_identities(seen, _match_clock(seen.period, seen.time))
     frames, players = len(seen.time), len(seen.players)
     if frames * players > limits.CELLS:
         raise JaxfootError(
@@ -33,7 +34,7 @@ def assemble(seen: Sightings, name: str, conventions: Conventions) -> Match:
     positions, ball, goalkeeper = _scatter(seen)
     return Match(
         name=name,
-        pitch=pitch or Pitch(),
+        pitch=seen.pitch or Pitch(),
         players=tuple(seen.players),
         period=seen.period,
         time=seen.time,
@@ -44,7 +45,7 @@ def assemble(seen: Sightings, name: str, conventions: Conventions) -> Match:
         in_play=seen.in_play == 1,
         home_direction={},
         team_names=seen.team_names,
-        inferred=frozenset() if pitch else frozenset({"pitch"}),
+        inferred=frozenset() if seen.pitch else frozenset({"pitch"}),
         dropped=seen.dropped,
         notes=tuple(seen.notes),
     )
@@ -54,13 +55,15 @@ def _merge_stamps(seen: Sightings) -> None:
     """Leave one stamp for each instant at which somebody is seen, in order."""
     used = np.flatnonzero(np.bincount(seen.stamp, minlength=len(seen.time)))
     period, time = seen.period[used], seen.time[used]
-    order = np.lexsort((time, period))
+    # A shuffled table has a stamp for each row, and two plain sorts beat one lexical sort.
+    order = np.argsort(time, kind="stable" if len(time) < len(seen.x) / 2 else None)
+    order = order[np.argsort(period[order], kind="stable")]
     used, period, time = used[order], period[order], time[order]
     # Clocks that were computed row by row differ in their last digits.
-    fresh = np.r_[True, (np.diff(period) != 0) | (np.diff(time) > 1e-6)]
+    fresh = np.r_[True, (period[1:] != period[:-1]) | (time[1:] > time[:-1] + 1e-6)]
     frame = np.cumsum(fresh) - 1
-    seen.period, seen.time = period[fresh].astype(np.int32), time[fresh]
-    _check_clock(seen.period, seen.time)
+    _check_clock(period[fresh], time[fresh])
+    seen.period, seen.time = period[fresh].astype(np.int32), time[fresh].astype(np.float64)
     for column in ("possession", "in_play"):
         labels = getattr(seen, column)[used]
         merged = np.maximum.reduceat(labels, np.flatnonzero(fresh))
@@ -76,13 +79,20 @@ def _merge_stamps(seen: Sightings) -> None:
 
 def _check_clock(period: Int[np.ndarray, " frames"], time: Float[np.ndarray, " frames"]) -> None:
     numbers, starts = np.unique(period, return_index=True)
+    if (wrong := numbers[(numbers > limits.PERIODS) | (numbers != numbers.round())]).size:
+        raise JaxfootError(f"It has a period {wrong[0]:g}. Number them from 1 to {limits.PERIODS}.")
+    if np.abs(time).max() > limits.CLOCK_SECONDS:
+        raise JaxfootError(
+            f"It has a time of {time[np.abs(time).argmax()]:.6g}. Times are in seconds: "
+            "convert them, or remove the stray timestamp."
+        )
     clocks = np.split(time, starts[1:])
     for number, clock in zip(numbers, clocks, strict=True):
         if clock[-1] - clock[0] > limits.PERIOD_SECONDS:
             raise JaxfootError(
-                f"Period {number} runs from {clock[0]:.10g} to {clock[-1]:.10g} s, and the limit "
-                f"is {limits.PERIOD_SECONDS // 3600} hours. Times are in seconds: convert them, "
-                "or remove the stray timestamp."
+                f"Period {number:g} runs from {clock[0]:.10g} to {clock[-1]:.10g} s, and the limit "
+                f"is {limits.PERIOD_SECONDS // 3600} hours. Remove the stray timestamp or, if "
+                "these are milliseconds or frames, call the column time_ms or frame."
             )
     if sum(clock[-1] - clock[0] for clock in clocks) > limits.MATCH_SECONDS:
         raise JaxfootError(
@@ -112,7 +122,8 @@ def _scatter(seen: Sightings) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     is_ball = np.flatnonzero(seen.who == BALL)
     cell[is_ball] = frames * players + seen.stamp[is_ball]
     point = np.empty(len(cell), np.complex64)
-    point.real, point.imag = seen.x, seen.y
+    with np.errstate(over="ignore"):
+        point.real, point.imag = seen.x, seen.y
     grid = np.full(frames * (players + 1), complex(np.nan, np.nan), np.complex64)
     grid[cell] = point
     if repeats := len(cell) - int(np.count_nonzero(grid.real == grid.real)):

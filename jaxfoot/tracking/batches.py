@@ -9,7 +9,7 @@ from typing import Any
 from jaxfoot.errors import JaxfootError
 from jaxfoot.files import PathLike
 from jaxfoot.tracking.match import Match
-from jaxfoot.tracking.reading import read
+from jaxfoot.tracking.reading import match_name, read
 
 
 class Batch:
@@ -53,11 +53,6 @@ def read_many(paths: Iterable[PathLike], **options: Any) -> Batch:
     A bad file is named on standard error and skipped. It is an error if none is readable.
     """
     return Batch(paths, options)
-
-
-def match_name(path: PathLike) -> str:
-    """A file's name without its extensions: `final.csv.gz` holds the match `final`."""
-    return Path(Path(path).name.removesuffix(".gz").removesuffix(".zst")).stem
 
 
 def _distinct_names(paths: list[Path]) -> list[str]:

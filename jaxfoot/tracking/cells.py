@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from jaxtyping import Float, Int
 
 from jaxfoot.errors import JaxfootError
+from jaxfoot.tracking import limits
 from jaxfoot.tracking.sightings import UNKNOWN
 
 Column = pa.ChunkedArray
@@ -26,52 +27,64 @@ def numbers(column: Column, name: str) -> Float[np.ndarray, " rows"]:
     """Floats, with NaN for empty cells. A decimal comma is read as a point."""
     if _is_text(column):
         try:
-            column = column.cast(pa.float64())
+            values = column.cast(pa.float64()).to_numpy()
         except pa.ArrowException:
-            column = _parse(_tidy(column), name, _NUMBER, "a number").cast(pa.float64())
-    elif not pa.types.is_float32(column.type):
+            values = _each_distinct(column, lambda texts: _written_numbers(texts, name))
+        _refuse_grouped_thousands(values, name)
+        return values
+    if not pa.types.is_float32(column.type):
         column = column.cast(pa.float64(), safe=False)
     return column.to_numpy()
 
 
 def seconds(column: Column, name: str) -> Float[np.ndarray, " rows"]:
-    """Seconds from numbers, durations, times of day, or mm:ss and hh:mm:ss clocks."""
+    """Seconds from numbers, durations, mm:ss and hh:mm:ss clocks, or since the earliest date."""
     kind = column.type
     if pa.types.is_duration(kind) or pa.types.is_time(kind) or pa.types.is_timestamp(kind):
         ticks = column.cast(pa.int32() if kind.bit_width == 32 else pa.int64())
+        if pa.types.is_timestamp(kind):
+            ticks = pc.subtract(ticks, pc.min(ticks))
         return numbers(ticks, name) / {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}[kind.unit]
     if pa.types.is_float32(kind):
         # Its shortest decimal is what was meant: 0.04, and not 0.039999999.
         return _each_distinct(column, lambda values: numbers(values.cast(pa.string()), name))
     if _is_text(column):
-        return _each_distinct(column, lambda values: _clock(_tidy(values), name))
+        return _each_distinct(column, lambda values: _clock(values, name))
     return numbers(column, name)
 
 
 def names(column: Column) -> tuple[Int[np.ndarray, " rows"], list[str]]:
     """Each row's index into the distinct texts. Empty cells are "", and 7.0 is "7"."""
+    if pa.types.is_floating(column.type):
+        column = pc.if_else(pc.is_nan(column), None, column)
     codes, values = _encode(column)
+    if len(values) > limits.TRACKS:
+        raise JaxfootError(
+            f"A column of names has over {limits.TRACKS:,} different values. Check the header."
+        )
     texts = [text or "" for text in values.cast(pa.string()).to_pylist()]
     return codes, [re.sub(r"^(\d+)[.,]0+$", r"\1", text.strip()) for text in texts]
 
 
-def labels(column: Column, meaning: Callable[[str], int]) -> Int[np.ndarray, " rows"]:
-    """Each cell's meaning, as a small integer."""
+def periods(column: Column) -> np.ndarray:
+    """Period numbers, also from 1H, H2, P1 or "1st half"."""
+    if pa.types.is_integer(column.type) and not column.null_count:
+        return column.to_numpy()
+    if not _is_text(column):
+        return numbers(column, "period")
     codes, texts = names(column)
-    return np.array([meaning(text) for text in texts], np.int8).take(codes)
+    texts = [re.sub(r"^[a-z ]*(\d)[a-z ]*$", r"\1", text.lower()) for text in texts]
+    return numbers(pa.chunked_array([texts], pa.string()), "period").take(codes)
 
 
 def flags(column: Column, name: str) -> Int[np.ndarray, " rows"]:
     """1, 0 or UNKNOWN."""
     if pa.types.is_boolean(column.type):
         return column.cast(pa.int8()).fill_null(UNKNOWN).to_numpy()
-
-    def meaning(text: str) -> int:
-        if text.lower() not in _FLAGS:
-            raise JaxfootError(f"Column {name} holds {text[:40]!r}. Write true or false.")
-        return _FLAGS[text.lower()]
-
-    return labels(column, meaning)
+    codes, texts = names(column)
+    if wrong := [text for text in texts if text.lower() not in _FLAGS]:
+        raise JaxfootError(f"Column {name} holds {wrong[0][:40]!r}. Write true or false.")
+    return np.array([_FLAGS[text.lower()] for text in texts], np.int8).take(codes)
 
 
 def _is_text(column: Column) -> bool:
@@ -81,6 +94,8 @@ def _is_text(column: Column) -> bool:
 
 def _encode(column: Column) -> tuple[Int[np.ndarray, " rows"], Column]:
     """Codes, and the distinct values followed by a null."""
+    if pa.types.is_null(column.type):
+        column = column.cast(pa.string())
     encoded = pc.dictionary_encode(column).combine_chunks()
     values = encoded.dictionary
     codes = encoded.indices.cast(pa.int32())
@@ -93,8 +108,31 @@ def _each_distinct(column: Column, parse: Callable[[Column], np.ndarray]) -> np.
     return parse(values).take(codes)
 
 
-def _tidy(column: Column) -> Column:
-    text = pc.utf8_lower(pc.utf8_trim_whitespace(column.cast(pa.string())))
+def _written_numbers(column: Column, name: str) -> Float[np.ndarray, " rows"]:
+    return _parse(_tidy(column, name), name, _NUMBER, "a number").cast(pa.float64()).to_numpy()
+
+
+def _refuse_grouped_thousands(values: Float[np.ndarray, " rows"], name: str) -> None:
+    """998, 999, 1.001: whole numbers in the hundreds, and fractions only where thousands go."""
+    size = np.abs(values[np.isfinite(values)])
+    whole = size == np.floor(size)
+    fractions = size[~whole]
+    hundreds = np.count_nonzero(whole & (size >= 200) & (size < 1000))
+    if len(fractions) and fractions.min() > 1 and fractions.max() < 200 and hundreds >= 20:
+        raise JaxfootError(
+            f"Column {name} seems to write thousands as in {fractions[0]:.3f}. "
+            "Save it with no thousands separator."
+        )
+
+
+def _tidy(column: Column, name: str) -> Column:
+    text = pc.utf8_lower(pc.utf8_trim(column.cast(pa.string()), " \t\N{NO-BREAK SPACE}'"))
+    commas = text.filter(pc.match_substring(text, ","))
+    if len(commas) and pc.any(pc.match_substring(text, ".")).as_py():
+        raise JaxfootError(
+            f"Column {name} has both points and commas, as in {commas[0].as_py()[:40]!r}. "
+            "Save it with one decimal mark and no thousands separator."
+        )
     text = pc.replace_substring(pc.replace_substring(text, ",", "."), "\N{MINUS SIGN}", "-")
     return pc.if_else(pc.is_in(text, pa.array(EMPTY)), None, text)
 
@@ -109,10 +147,13 @@ def _parse(text: Column, name: str, pattern: str, kind: str) -> Column:
     return text
 
 
-def _clock(text: Column, name: str) -> Float[np.ndarray, " rows"]:
-    text = _parse(text, name, f"{_NUMBER}|{_CLOCK}", "a time in seconds or mm:ss")
+def _clock(column: Column, name: str) -> Float[np.ndarray, " rows"]:
+    if pc.any(pc.match_substring_regex(column.cast(pa.string()), r"^\d{4}-\d\d-\d\d")).as_py():
+        zoned = pc.any(pc.match_substring_regex(column, r"(Z|[+-]\d\d:\d\d)$")).as_py()
+        return seconds(column.cast(pa.timestamp("ns", "UTC" if zoned else None)), name)
+    text = _parse(_tidy(column, name), name, f"{_NUMBER}|{_CLOCK}", "a time in seconds or mm:ss")
     parts = pc.extract_regex(text, _CLOCK)
-    hours, minutes, rest = (numbers(part, name) for part in parts.flatten())
+    hours, minutes, rest = (_written_numbers(part, name) for part in parts.flatten())
     plain = numbers(pc.if_else(pc.is_valid(parts), None, text), name)
     # Rounding makes 01:00.04 the same float as 60.04.
     clock = np.round(3600 * np.nan_to_num(hours) + 60 * minutes + rest, 9)

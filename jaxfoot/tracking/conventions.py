@@ -24,6 +24,9 @@ class Conventions:
     """Frames a second, for a table that counts frames."""
     home: str | None = None
     """What the table calls the home team."""
+    home_players: str | None = None
+    """Comma-separated identifiers, for a wide table whose column names give no team."""
+    encoding: str = "utf-8"
     direction: str | None = None
     """The way the home team attacks in each period, such as "right,left" or "auto,auto,left"."""
 
@@ -35,6 +38,10 @@ class Conventions:
             raise JaxfootError("--pitch is the length and width in metres, such as 105x68.")
         if self.frame_rate is not None and not 0 < self.frame_rate < math.inf:
             raise JaxfootError("--frame-rate is the number of frames a second, such as 25.")
+        try:
+            "".encode(self.encoding)
+        except LookupError:
+            raise JaxfootError("--encoding is a name such as utf-8, cp1252 or utf-16.") from None
         if not set(self._direction_words()) <= set(DIRECTIONS):
             raise JaxfootError(
                 "--direction gives right, left or auto for each period, such as right,left."

@@ -12,7 +12,6 @@ from jaxfoot.tracking.sightings import BALL, Sightings
 
 REUSE_SECONDS = 12.0
 """Longer than a forecast's window, so that no window holds two people under one identity."""
-_PACKED = re.compile(r"anon_\d{1,3}")
 
 
 def is_anonymous(identifier: str) -> bool:
@@ -25,9 +24,7 @@ def settle_identities(seen: Sightings, clock: Float[np.ndarray, " stamps"]) -> N
 
     `clock` runs through the whole match, with a long pause between periods.
     """
-    rows = np.bincount(seen.who + 1, minlength=len(seen.players) + 1)[1:]
-    present = [int(index) for index in np.flatnonzero(rows)]
-    present.sort(key=lambda index: _order(seen.players[index]))
+    present = _present(seen)
     surplus = _surplus(seen, clock, present)
     if surplus:
         seen.notes.append(
@@ -35,16 +32,19 @@ def settle_identities(seen: Sightings, clock: Float[np.ndarray, " stamps"]) -> N
             "were treated as anonymous tracks."
         )
     anonymous = [index for index in present if seen.players[index].anonymous]
-    if surplus or not all(_PACKED.fullmatch(seen.players[index].id) for index in anonymous):
+    if anonymous or surplus:
         _pack(seen, clock, anonymous + surplus)
-        present = [int(index) for index in np.unique(seen.who) if index != BALL]
-        present.sort(key=lambda index: _order(seen.players[index]))
+        present = _present(seen)
     if len(present) > limits.IDENTITIES:
         raise _too_many()
-    if present != list(range(len(seen.players))):
-        column = np.full(len(seen.players) + 1, BALL, np.int32)
-        column[present] = np.arange(len(present))
-        seen.who, seen.players = column[seen.who], [seen.players[index] for index in present]
+    column = np.full(len(seen.players) + 1, BALL, np.int32)
+    column[present] = np.arange(len(present))
+    seen.who, seen.players = column[seen.who], [seen.players[index] for index in present]
+
+
+def _present(seen: Sightings) -> list[int]:
+    present = np.flatnonzero(np.bincount(seen.who + 1)[1:]).tolist()
+    return sorted(present, key=lambda index: _order(seen.players[index]))
 
 
 def _order(player: Player) -> tuple[int, bool, int, str]:

@@ -3,6 +3,8 @@
 PERIODS = 20
 PERIOD_SECONDS = 4 * 3600
 """From a period's first frame to its last. The clock may start anywhere."""
+CLOCK_SECONDS = 4e9
+"""The largest time, which leaves room for Unix time."""
 MATCH_SECONDS = 6 * 3600
 FRAME_RATE = 200
 NAMED_PLAYERS = 50

@@ -109,8 +109,12 @@ class Match:
                 f"{self.name} has no frames from {start:g} to {end:g} s. "
                 f"Period {period} runs from {time[0]:g} to {time[-1]:g} s."
             )
+        return self.take(slice(first, last))
+
+    def take(self, frames: slice | Bool[np.ndarray, " frames"]) -> "Match":
+        """The chosen frames, with the players and the facts of the whole match."""
         arrays = ("period", "time", "positions", "ball", "goalkeeper", "possession", "in_play")
-        return replace(self, **{name: getattr(self, name)[first:last] for name in arrays})
+        return replace(self, **{name: getattr(self, name)[frames] for name in arrays})
 
     def to_frame(self) -> "pd.DataFrame":
         """The tracking table: one row for each object seen in each frame."""

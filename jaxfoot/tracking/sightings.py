@@ -52,3 +52,8 @@ class Sightings:
         """Record that something was dropped."""
         if reason and number:
             self.dropped[reason] = self.dropped.get(reason, 0) + number
+
+
+def is_missing_ball(z: Float[np.ndarray, " rows"]) -> Bool[np.ndarray, " rows"]:
+    """Second Spectrum puts a ball that it cannot see ten metres under the centre spot."""
+    return z <= -9

@@ -12,7 +12,9 @@ import pyarrow.parquet as pq
 
 from jaxfoot.errors import JaxfootError, require_version
 from jaxfoot.files import PathLike, atomic, check_output
-from jaxfoot.tracking.match import TEAMS, Match, Pitch, Player
+from jaxfoot.tracking import limits
+from jaxfoot.tracking.conventions import is_pitch_size
+from jaxfoot.tracking.match import AWAY, HOME, TEAMS, Match, Pitch, Player
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -34,6 +36,16 @@ class Facts(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     notes: tuple[str, ...]
     fingerprint: int
     """Metadata outlives edits to the rows, so `home_direction` holds only while this does."""
+
+    def __post_init__(self) -> None:
+        sound = (
+            is_pitch_size(self.pitch.length, self.pitch.width)
+            and len(self.players) <= limits.IDENTITIES
+            and {player.team for player in self.players} <= {HOME, AWAY}
+            and set(self.home_direction.values()) <= {1, -1}
+        )
+        if not sound:
+            raise ValueError("impossible pitch, players or direction")
 
 
 def write(match: Match, path: PathLike) -> None:
@@ -104,9 +116,9 @@ def to_table(match: Match) -> pa.Table:
     return pa.table(columns, metadata={KEY: encoded, "PANDAS_ATTRS": json.dumps({KEY: encoded})})
 
 
-def stored_facts(table: pa.Table) -> Facts | None:
+def stored_facts(metadata: dict[bytes, bytes] | None) -> Facts | None:
     """The metadata that `write` left in a table, if any."""
-    metadata = table.schema.metadata or {}
+    metadata = metadata or {}
     try:
         attributes = json.loads(metadata.get(b"PANDAS_ATTRS", "{}"))
         encoded = metadata.get(KEY.encode()) or attributes.get(KEY)
@@ -114,7 +126,13 @@ def stored_facts(table: pa.Table) -> Facts | None:
             return None
         require_version("The stored match", json.loads(encoded).get("version"), VERSION)
         return msgspec.json.decode(encoded, type=Facts)
-    except (json.JSONDecodeError, msgspec.DecodeError, AttributeError, TypeError) as error:
+    except (
+        json.JSONDecodeError,
+        UnicodeError,
+        msgspec.DecodeError,
+        AttributeError,
+        TypeError,
+    ) as error:
         raise JaxfootError(f"Its metadata is damaged ({error}). Import it again.") from error
 
 

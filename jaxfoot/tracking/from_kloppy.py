@@ -5,6 +5,7 @@ from operator import attrgetter
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 from jaxtyping import Float, Int
 
 from jaxfoot.errors import JaxfootError
@@ -57,9 +58,8 @@ def from_kloppy(dataset: Any, conventions: Conventions) -> Sightings:
     _to_metres(seen, metadata, conventions)
     if provider == "skillcorner":
         seen.in_play[seen.in_play == 0] = LOOSE
-    if provider == "signality":
-        # Its state says whether the match clock runs, which it also does at a throw-in.
-        seen.in_play[seen.in_play == 1] = UNKNOWN
+    if provider == "pff":
+        _recentre_extra_time(seen)
     if provider == "metrica" and all(p.id.startswith(("home_", "away_")) for p in players):
         # kloppy turns the y of Metrica's CSV files upwards, and still declares it as downwards.
         seen.y = -seen.y
@@ -77,8 +77,6 @@ def _side(team: Any) -> int:
 
 def _identify(people: list[Any]) -> tuple[Int[np.ndarray, " rows"], list[Player]]:
     """Each row's index into the distinct players. kloppy's own hash is too slow to call."""
-    import pyarrow as pa
-
     addresses = pa.array(np.fromiter(map(id, people), np.int64, len(people))).dictionary_encode()
     codes = addresses.indices.to_numpy()
     example = np.zeros(len(addresses.dictionary), np.intp)
@@ -88,13 +86,25 @@ def _identify(people: list[Any]) -> tuple[Int[np.ndarray, " rows"], list[Player]
     for person in (people[row] for row in example):
         key = _side(person.team), str(person.player_id)
         if key not in players:
-            code = person.starting_position.code if person.starting_position else None
-            anonymous = is_anonymous(key[1])
-            name = None if anonymous else person.full_name
-            player = Player(*key, name, None if code == "UNK" else code, anonymous)
-            players[key] = len(players), player
+            players[key] = len(players), _player(person, *key)
         index.append(players[key][0])
     return np.array(index, np.int32)[codes], [player for _, player in players.values()]
+
+
+def _player(person: Any, team: int, id: str) -> Player:
+    # Hawk-Eye's positions are plain words.
+    position = getattr(person.starting_position, "code", person.starting_position)
+    anonymous = is_anonymous(id)
+    name = None if anonymous or person.full_name == id else person.full_name
+    return Player(team, id, name, None if position == "UNK" else position, anonymous)
+
+
+def _recentre_extra_time(seen: Sightings) -> None:
+    """kloppy turns PFF's extra time about (0, 0), which in its default coordinates is a corner."""
+    pitch, rows = seen.pitch or Pitch(), seen.period[seen.stamp] > 2
+    for values, size in ((seen.x, pitch.length), (seen.y, pitch.width)):
+        if np.isfinite(values[rows]).any():
+            values[rows] -= size * np.round(np.nanmedian(values[rows]) / size)
 
 
 def _axis(points: list[Any], axis: str) -> Float[np.ndarray, " rows"]:

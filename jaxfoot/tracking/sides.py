@@ -38,10 +38,12 @@ def _refuse_a_change_of_ends(
     period: Match, time: Float[np.ndarray, " frames"], votes: Float[np.ndarray, " frames"]
 ) -> None:
     """Two halves on one running clock would have one of them read back to front."""
-    minute = ((time - time[0]) // 60).astype(int)
-    lean = np.bincount(minute, votes) / np.maximum(np.bincount(minute), 1)
-    if min((lean > 1.5).sum(), (lean < -1.5).sum()) >= 3:
-        change = time[np.abs(np.cumsum(votes - votes.mean())).argmax()]
+    split = int(np.abs(np.cumsum(votes - votes.mean())).argmax()) + 1
+    if not 100 <= split <= len(votes) - 100:
+        return
+    before, after, change = votes[:split].mean(), votes[split:].mean(), time[split]
+    lasting = min(change - time[0], time[-1] - change) > 180
+    if lasting and before * after < 0 and min(abs(before), abs(after)) > 1.5:
         raise JaxfootError(
             f"The teams change ends at about {change:.0f} s of period {period.period[0]}. "
             "Add a period column that tells the halves apart."

@@ -53,7 +53,9 @@ def assemble(seen: Sightings, name: str, *, keep_players: bool = False) -> Match
 
 def _merge_stamps(seen: Sightings) -> None:
     """Leave one stamp for each instant at which somebody is seen, in order."""
-    used = np.flatnonzero(np.bincount(seen.stamp, minlength=len(seen.time)))
+    is_used = np.zeros(len(seen.time), bool)
+    is_used[seen.stamp] = True
+    used = np.flatnonzero(is_used)
     period, time = seen.period[used], seen.time[used]
     # A shuffled table has a stamp for each row, and two plain sorts beat one lexical sort.
     order = np.argsort(time, kind="stable" if len(time) < len(seen.x) / 2 else None)
@@ -118,7 +120,7 @@ def _scatter(seen: Sightings) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Positions, ball and goalkeeper flags. Exact repeats are counted and conflicts refused."""
     frames, players = len(seen.time), len(seen.players)
     # The ball's cells follow the players', so that one scatter fills two contiguous arrays.
-    cell = seen.stamp * np.intp(players) + seen.who
+    cell = seen.stamp * np.int32(players) + seen.who
     is_ball = np.flatnonzero(seen.who == BALL)
     cell[is_ball] = frames * players + seen.stamp[is_ball]
     point = np.empty(len(cell), np.complex64)

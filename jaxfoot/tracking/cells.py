@@ -34,7 +34,7 @@ def numbers(column: Column, name: str) -> Float[np.ndarray, " rows"]:
         return values
     if not pa.types.is_float32(column.type):
         column = column.cast(pa.float64(), safe=False)
-    return column.to_numpy()
+    return _values(column, np.nan)
 
 
 def seconds(column: Column, name: str) -> Float[np.ndarray, " rows"]:
@@ -69,22 +69,41 @@ def names(column: Column) -> tuple[Int[np.ndarray, " rows"], list[str]]:
 def periods(column: Column) -> np.ndarray:
     """Period numbers, also from 1H, H2, P1 or "1st half"."""
     if pa.types.is_integer(column.type) and not column.null_count:
-        return column.to_numpy()
+        return _values(column, 0)
     if not _is_text(column):
         return numbers(column, "period")
     codes, texts = names(column)
     texts = [re.sub(r"^[a-z ]*(\d)[a-z ]*$", r"\1", text.lower()) for text in texts]
-    return numbers(pa.chunked_array([texts], pa.string()), "period").take(codes)
+    return numbers(pa.chunked_array([texts], pa.string()), "period")[codes]
 
 
 def flags(column: Column, name: str) -> Int[np.ndarray, " rows"]:
     """1, 0 or UNKNOWN."""
     if pa.types.is_boolean(column.type):
-        return column.cast(pa.int8()).fill_null(UNKNOWN).to_numpy()
+        return _values(column.cast(pa.int8()), UNKNOWN)
     codes, texts = names(column)
     if wrong := [text for text in texts if text.lower() not in _FLAGS]:
         raise JaxfootError(f"Column {name} holds {wrong[0][:40]!r}. Write true or false.")
-    return np.array([_FLAGS[text.lower()] for text in texts], np.int8).take(codes)
+    return np.array([_FLAGS[text.lower()] for text in texts], np.int8)[codes]
+
+
+def _values(column: Column, empty: float) -> np.ndarray:
+    """As `to_numpy`, which imports pandas: that takes longer than reading a stored match."""
+    array = _joined(column)
+    if not len(array):
+        return array.to_numpy()
+    bare = pa.Array.from_buffers(
+        array.type, len(array), [None, array.buffers()[1]], offset=array.offset
+    )
+    values = np.from_dlpack(bare)
+    if array.null_count:
+        values = values.copy()
+        values[np.from_dlpack(array.is_null().cast(pa.uint8())).view(bool)] = empty
+    return values
+
+
+def _joined(column: Column) -> pa.Array:
+    return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
 
 
 def _is_text(column: Column) -> bool:
@@ -96,16 +115,15 @@ def _encode(column: Column) -> tuple[Int[np.ndarray, " rows"], Column]:
     """Codes, and the distinct values followed by a null."""
     if pa.types.is_null(column.type):
         column = column.cast(pa.string())
-    encoded = pc.dictionary_encode(column).combine_chunks()
+    encoded = _joined(pc.dictionary_encode(column))
     values = encoded.dictionary
-    codes = encoded.indices.cast(pa.int32())
-    codes = codes.fill_null(len(values)) if codes.null_count else codes
-    return codes.to_numpy(), pa.chunked_array([values, pa.nulls(1, values.type)])
+    codes = _values(pa.chunked_array([encoded.indices.cast(pa.int32())]), len(values))
+    return codes, pa.chunked_array([values, pa.nulls(1, values.type)])
 
 
 def _each_distinct(column: Column, parse: Callable[[Column], np.ndarray]) -> np.ndarray:
     codes, values = _encode(column)
-    return parse(values).take(codes)
+    return parse(values)[codes]
 
 
 def _written_numbers(column: Column, name: str) -> Float[np.ndarray, " rows"]:
@@ -114,7 +132,8 @@ def _written_numbers(column: Column, name: str) -> Float[np.ndarray, " rows"]:
 
 def _refuse_grouped_thousands(values: Float[np.ndarray, " rows"], name: str) -> None:
     """998, 999, 1.001: whole numbers in the hundreds, and fractions only where thousands go."""
-    size = np.abs(values[np.isfinite(values)])
+    size = np.abs(values[:: 1 + len(values) // 100_000])
+    size = size[np.isfinite(size)]
     whole = size == np.floor(size)
     fractions = size[~whole]
     hundreds = np.count_nonzero(whole & (size >= 200) & (size < 1000))

@@ -39,7 +39,7 @@ def from_table(table: pa.Table, conventions: Conventions) -> Sightings:
         # kloppy's export of SkillCorner calls the ball dead whenever nobody owns it.
         unowned = (seen.in_play == 0) & (seen.possession == UNKNOWN)
         if "possession" in columns and np.array_equal(unowned, seen.possession == UNKNOWN):
-            seen.in_play[unowned] = LOOSE
+            seen.in_play = np.where(unowned, LOOSE, seen.in_play)
     if len(seen.who) and seen.who.min() < BALL:
         seen.drop(np.isnan(seen.x))
         for code, reason in _DROPPED.items():
@@ -94,7 +94,7 @@ def _from_long(columns: Columns, conventions: Conventions) -> Sightings:
         in_play=in_play,
         players=[player for _, player in players.values()],
         stamp=np.repeat(np.arange(len(starts), dtype=np.int32), np.diff(starts, append=len(pair))),
-        who=who.take(pair),
+        who=who[pair],
         x=cells.numbers(columns["x"], "x"),
         y=cells.numbers(columns["y"], "y"),
         keeper=None if keeper is None else cells.flags(keeper, "goalkeeper") == 1,
@@ -118,7 +118,7 @@ def _from_wide(
         period=period,
         time=time,
         possession=possession,
-        in_play=in_play.copy(),
+        in_play=in_play,
         players=[
             Player(int(side == AWAY), id, anonymous=is_anonymous(id))
             for side, (_, id) in zip(sides, owners, strict=True)
@@ -210,6 +210,4 @@ def _possession(
             f"Column possession holds {strangers[0][:40]!r}. Write a team, or leave the cell empty."
         )
     sides = map((Teams(strangers, conventions.home) if strangers else teams).meaning, texts)
-    return np.array([side if side in (HOME, AWAY) else UNKNOWN for side in sides], np.int8).take(
-        codes
-    )
+    return np.array([side if side in (HOME, AWAY) else UNKNOWN for side in sides], np.int8)[codes]

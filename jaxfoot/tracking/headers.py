@@ -66,7 +66,8 @@ def parse_header(names: list[str]) -> Header:
     index = {_key(name): number for number, name in enumerate(names)}
     columns = {}
     for column, synonyms in SYNONYMS.items():
-        if found := [index[key] for key in map(_key, synonyms) if key in index]:
+        keys = (synonym.replace("_", "") for synonym in synonyms)
+        if found := [index[key] for key in keys if key in index]:
             columns[column] = found[0]
     long = {"x", "y"} & set(columns) or {"team", "player"} <= set(columns)
     return Header(names, columns, {} if long else _pairs(names))

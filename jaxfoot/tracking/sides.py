@@ -62,7 +62,7 @@ def find_goalkeepers(
     flagged = keeper.sum(axis=1)
     if (crowded := np.flatnonzero(flagged > 1)).size:
         distance = _from_goal(period, crowded, direction)
-        nearest = np.where(keeper[crowded], distance, np.inf).argmin(axis=1)
+        nearest = np.where(keeper[crowded], np.minimum(distance, 1e3), np.inf).argmin(axis=1)
         keeper[crowded] = False
         keeper[crowded, nearest] = True
     taken = flagged > 0
@@ -88,8 +88,8 @@ def _candidates(
 ) -> list[int]:
     """The players who stay much nearer to their goal than any team-mate, most seen first."""
     frames = np.arange(0, len(seen), 1 + len(seen) // SAMPLED_FRAMES)
-    seen = seen[frames]
-    distance = np.where(seen, _from_goal(period, frames, direction), np.inf)
+    distance = np.where(seen[frames], _from_goal(period, frames, direction), np.inf)
+    seen = np.isfinite(distance)
     # With no team-mate nearer, compare with where a last defender would be.
     padded = np.pad(distance, ((0, 0), (0, 2)), constant_values=period.pitch.length / 2)
     nearest, second = np.split(np.partition(padded, 1, axis=1)[:, :2], 2, axis=1)
@@ -107,8 +107,8 @@ def _candidates(
 def _from_goal(
     period: Match, frames: np.ndarray, direction: int
 ) -> Float[np.ndarray, "frames players"]:
-    """Metres from the middle of the goal; substitutes off the pitch count as far away."""
+    """Metres from the middle of the goal; infinite for substitutes and others off the pitch."""
     x, y = np.moveaxis(period.positions[frames], -1, 0)
     half_length, half_width = period.pitch.length / 2, period.pitch.width / 2
     off = (np.abs(x) > half_length + 3) | (np.abs(y) > half_width + 1)
-    return np.hypot(x * direction + half_length, y) + period.pitch.length * off
+    return np.where(off, np.inf, np.hypot(x * direction + half_length, y))

@@ -64,7 +64,8 @@ def write(match: Match, path: PathLike) -> None:
             store_schema=False,
         ) as writer,
     ):
-        writer.write_table(table)
+        # One row group comes back as one array for each column, with nothing to join.
+        writer.write_table(table, row_group_size=2**24)
         writer.add_key_value_metadata(table.schema.metadata)
 
 

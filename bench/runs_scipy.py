@@ -16,7 +16,8 @@ from scipy.special import comb
 
 from jaxfoot.runs.paths import Paths
 
-PARTS = 4
+PARTS = 3
+"""Parts of a run in its lower bound; 4 and 6 were no faster."""
 
 
 class Group(NamedTuple):

@@ -7,10 +7,14 @@ from dataclasses import dataclass
 class Tuning:
     """A CPU wants pieces that stay in cache; an accelerator wants few, large steps."""
 
-    runs_per_tile: int
-    """Runs of similar length that the Bézier kernels handle side by side."""
-    samples_per_step: int
-    """Samples of each of those runs that one step of a kernel's loop takes."""
+    samples_per_slab: int
+    """The Bézier kernels pad each run to a multiple of this many samples."""
+    tiles_per_step: int
+    """Tiles of runs whose bounds to every curve are held at once."""
+    runs_per_step: int
+    """Runs that are measured exactly against every curve at once; a power of two up to 8192."""
+    split_fusions: bool
+    """Whether the Bézier kernels keep XLA from fusing their heavy loops with other work."""
     scatter_is_repeatable: bool
     """Whether sums by group may use scatter-add, whose order varies on a GPU."""
     scenes_per_chunk: int
@@ -28,8 +32,10 @@ class Tuning:
 
 
 CPU = Tuning(
-    runs_per_tile=128,
-    samples_per_step=8,
+    samples_per_slab=8,
+    tiles_per_step=256,
+    runs_per_step=64,
+    split_fusions=True,
     scatter_is_repeatable=True,
     scenes_per_chunk=1,
     scenes_per_call=32,
@@ -39,8 +45,10 @@ CPU = Tuning(
     barriers_hold=False,
 )
 ACCELERATOR = Tuning(
-    runs_per_tile=32768,
-    samples_per_step=128,
+    samples_per_slab=64,
+    tiles_per_step=2048,
+    runs_per_step=4096,
+    split_fusions=False,
     scatter_is_repeatable=False,
     scenes_per_chunk=8192,
     scenes_per_call=512,

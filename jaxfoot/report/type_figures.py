@@ -97,11 +97,10 @@ def top_five(runs: Runs, vocabulary: Vocabulary, player: str, team: str | None =
     top, curves = top_types(runs, player, team), vocabulary.curves()
     if top.empty:
         raise JaxfootError(f"Player {player!r} made no off-ball run to draw. Add matches.")
-    figure = new_figure(11.5, 5.4)
+    figure = new_figure(11.5, 5.8)
     axes, key = figure.subplots(1, 2, width_ratios=(2, 1))
     draw_pitch(axes, margin=_margin(curves))
     _draw_ranked(axes, curves, top)
-    axes.set_title(TEAM_FRAME, fontsize=10)
     key.axis("off")
     for place, (row, colour) in enumerate(zip(top.itertuples(), PALETTE, strict=False)):
         y = 0.95 - 0.19 * place
@@ -110,7 +109,7 @@ def top_five(runs: Runs, vocabulary: Vocabulary, player: str, team: str | None =
         key.text(0.1, y, heading, va="center", weight="bold", transform=key.transAxes)
         words = plain(fill(vocabulary.types[row.type].description, 46))
         key.text(0.1, y - 0.035, words, va="top", fontsize=9, transform=key.transAxes)
-    figure.suptitle(f"The commonest runs of {player_label(top.iloc[0])}", fontsize=14)
+    figure.suptitle(f"The commonest runs of {player_label(top.iloc[0])}\n{TEAM_FRAME}")
     return figure
 
 

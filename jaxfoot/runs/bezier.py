@@ -4,7 +4,7 @@ A curve has P control points and degree P - 1. Sample i of a run of L samples li
 t = i / (L - 1).
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import partial
 from math import comb
 
@@ -18,14 +18,14 @@ from jaxfoot.devices import tuning
 from jaxfoot.errors import JaxfootError
 from jaxfoot.runs.paths import Paths
 from jaxfoot.runs.tiles import (
+    WIDTH,
     Tiles,
-    each_tile,
+    by_slab,
+    by_tile,
     from_slots,
     lay_out,
-    over_slabs,
-    pick,
     to_slots,
-    total,
+    weighted_sums,
 )
 
 MOST_CONTROL_POINTS = 8
@@ -41,7 +41,8 @@ def bernstein(t: Float[ArrayLike, "*shape"], control_points: int = 4) -> Float[A
     >>> bernstein(0.5, 3).tolist()
     [0.25, 0.5, 0.25]
     """
-    return jnp.stack(_polynomials(jnp.asarray(t), control_points), axis=-1)
+    t, n = jnp.asarray(t), control_points - 1
+    return jnp.stack([comb(n, p) * t**p * (1 - t) ** (n - p) for p in range(n + 1)], axis=-1)
 
 
 @jax.jit
@@ -58,8 +59,8 @@ def fit_runs(paths: Paths, control_points: int = 4) -> Float[np.ndarray, "runs P
     check_control_points(control_points)
     return np.concatenate(
         [
-            from_slots(fit_tiles(tiles, control_points), order)
-            for tiles, order in map(lay_out, batches(paths))
+            from_slots(fit_slots(tiles, control_points), slots)
+            for tiles, slots in map(lay_out, batches(paths))
         ]
     )
 
@@ -79,84 +80,70 @@ def fit_clusters(
     labels = np.asarray(labels)
     if labels.shape != (len(paths),) or not np.isin(labels, np.arange(k)).all():
         raise JaxfootError(f"Give each of the {len(paths)} runs one label from 0 to {k - 1}.")
-    tiles, order = lay_out(paths)
-    slot_labels = to_slots(labels.astype(np.int32), tiles, order)
-    slot_weights = to_slots(run_weights(paths, weights), tiles, order)
-    return np.asarray(fit_tiles(tiles, control_points, k, slot_labels, slot_weights))
+    tiles, slots = lay_out(paths)
+    slot_labels = to_slots(labels.astype(np.int32), tiles, slots)
+    slot_weights = to_slots(run_weights(paths, weights), tiles, slots)
+    return np.asarray(fit_labels(tiles, control_points, k, slot_labels, slot_weights))
+
+
+@partial(jax.jit, static_argnames="control_points")
+def fit_slots(tiles: Tiles, control_points: int) -> Float[Array, "slots P 2"]:
+    """`fit_runs` on the device."""
+    basis = tile_basis(tiles, control_points)
+    inverse = _inverse(weighted_sums(tiles, basis, basis)).repeat(WIDTH, axis=0)
+    return _refined(lambda curves: matmul(inverse, moments(tiles, basis, curves)), inverse)
 
 
 @partial(jax.jit, static_argnames=("control_points", "k"))
-def fit_tiles(
+def fit_labels(
     tiles: Tiles,
     control_points: int,
-    k: int | None = None,
-    labels: Int[Array, " slots"] | None = None,
-    weights: Float[Array, " slots"] | None = None,
-) -> Float[Array, "curves P 2"]:
-    """One curve for each slot or, given labels and weights, for each of `k` clusters."""
+    k: int,
+    labels: Int[Array, " slots"],
+    weights: Float[Array, " slots"],
+) -> Float[Array, "k P 2"]:
+    """`fit_clusters` on the device."""
 
-    def refine(_: Array, curves: Array) -> Array:
-        sums = normal_equations(tiles, curves if labels is None else curves[labels])
-        if k and labels is not None and weights is not None:
-            sums = sum_by_label(sums * weights[:, None, None], labels, k)
-        inverse = jnp.linalg.pinv(sums[..., :-2], rtol=1e-6, hermitian=True)
-        return curves + matmul(inverse, sums[..., -2:])
+    def pooled(values: Array) -> Array:
+        return sum_by_label(values * weights[:, None, None], labels, k)
 
-    # Fitting the residuals again wins back the digits that the normal equations lose.
-    nothing = jnp.zeros((k or tiles.lengths.size, control_points, 2), jnp.float32)
-    with jax.default_matmul_precision("highest"):
-        return jax.lax.fori_loop(0, 3, refine, nothing)
+    def correction(curves: Array) -> Array:
+        return matmul(inverse, pooled(moments(tiles, basis, curves[labels])))
+
+    basis = tile_basis(tiles, control_points)
+    inverse = _inverse(pooled(weighted_sums(tiles, basis, basis).repeat(WIDTH, axis=0)))
+    return _refined(correction, inverse)
 
 
-def normal_equations(
-    tiles: Tiles, curves: Float[Array, "slots P 2"]
-) -> Float[Array, "slots P P+2"]:
-    """BᵀB beside BᵀR for each slot: B is its basis, and R its samples less its curve."""
-    control_points = curves.shape[1]
-    sums = weighted_sums(tiles, control_points, lambda basis, samples, lengths: basis, curves)
-    return sums.transpose(0, 3, 1, 2).reshape(-1, control_points, control_points + 2)
+def tile_basis(tiles: Tiles, control_points: int) -> Float[Array, "slabs step P"]:
+    """The basis at each sample; zero past a run's end."""
+    lengths = tiles.lengths[tiles.owner][:, None]
+    t = (tiles.samples / jnp.maximum(lengths - 1, 1)).astype(jnp.float32)
+    return jnp.where((tiles.samples < lengths)[..., None], bernstein(t, control_points), 0)
 
 
-def weighted_sums(
+def moments(
     tiles: Tiles,
-    control_points: int,
-    weigh: Callable[[Array, Array, Array], Array],
+    basis: Float[Array, "slabs step P"],
     less: Float[Array, "slots P 2"] | None = None,
-) -> Float[Array, "tiles weights P+2 width"]:
-    """Sums over each run of its basis and position, under each of several weightings.
+) -> Float[Array, "slots P 2"]:
+    """The transposed basis times each slot's samples, `less` its curve if one is given."""
+    samples = tiles.slabs
+    if less is not None:
+        controls = by_slab(tiles, by_tile(less))[:, None]
+        samples = residual(samples, basis[..., None, None], controls, axis=2)
+    sums = weighted_sums(tiles, basis, samples)
+    return sums.transpose(0, 3, 1, 2).reshape(-1, basis.shape[-1], 2)
 
-    `weigh(basis, sample numbers, run lengths)` has the shape (step, weights, width).
+
+def residual(position: Array, basis: Array, controls: Array, axis: int) -> Array:
+    """A position less the curve, where `axis` of basis and controls counts the control points.
+
+    It is written out, since a matrix product would not fuse with what follows.
     """
-
-    def tile_sums(tile: Array) -> Array:
-        lengths = pick(tiles.lengths, tile)[None, :]
-
-        def slab_sums(slab: Array, first: Array) -> Array:
-            samples = (first + jnp.arange(len(slab)))[:, None]
-            terms = sample_basis(samples, lengths, control_points)
-            if less is not None:
-                own = pick(less.reshape(*tiles.lengths.shape, -1, 2), tile).transpose(1, 2, 0)
-                slab = residual(slab, [term[:, None] for term in terms], own[:, None])
-            basis = jnp.stack(terms, axis=1)
-            rows = jnp.concatenate([basis, slab * (samples < lengths)[:, None]], axis=1)
-            weights = weigh(basis, samples, lengths)
-            return total(lambda weight, row: weight[:, None] * row[None], weights, rows)
-
-        return over_slabs(slab_sums, tiles, tile)
-
-    return each_tile(tile_sums, tiles)
-
-
-def sample_basis(samples: Array, lengths: Array, control_points: int) -> list[Array]:
-    """Each basis polynomial at these samples of runs of these lengths; zero past a run's end."""
-    t = samples.astype(jnp.float32) * (1 / jnp.maximum(lengths - 1, 1).astype(jnp.float32))
-    return [jnp.where(samples < lengths, term, 0) for term in _polynomials(t, control_points)]
-
-
-def residual(position: Array, basis: Sequence[Array] | Array, controls: Array) -> Array:
-    """A position less the curve. Written out, since a matrix product would not fuse."""
-    for p in range(len(controls)):
-        position = position - basis[p] * controls[p]
+    for p in range(basis.shape[axis]):
+        weight, control = (jax.lax.index_in_dim(a, p, axis, False) for a in (basis, controls))
+        position = position - weight * control
     return position
 
 
@@ -192,6 +179,12 @@ def check_control_points(count: int) -> None:
         raise JaxfootError(f"A curve takes 2 to {MOST_CONTROL_POINTS} control points, not {count}.")
 
 
-def _polynomials(t: Array, control_points: int) -> list[Array]:
-    degree = control_points - 1
-    return [comb(degree, p) * t**p * (1 - t) ** (degree - p) for p in range(control_points)]
+def _inverse(gram: Float[Array, "curves P P"]) -> Float[Array, "curves P P"]:
+    with jax.default_matmul_precision("highest"):
+        return jnp.linalg.pinv(gram, rtol=1e-6, hermitian=True)
+
+
+def _refined(correction: Callable[[Array], Array], inverse: Array) -> Float[Array, "curves P 2"]:
+    """Fitting the residuals again wins back the digits that the normal equations lose."""
+    nothing = jnp.zeros((*inverse.shape[:2], 2), jnp.float32)
+    return jax.lax.fori_loop(0, 3, lambda _, curves: curves + correction(curves), nothing)

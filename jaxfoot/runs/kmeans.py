@@ -15,10 +15,17 @@ from jax import Array, lax
 from jaxtyping import ArrayLike, Float, Int
 
 from jaxfoot.errors import JaxfootError
-from jaxfoot.runs.bezier import check_control_points, normal_equations, run_weights, sum_by_label
-from jaxfoot.runs.distance import MOST_CURVES, assign_tiles, lower_bounds, pack, pad_curves
+from jaxfoot.runs.bezier import check_control_points, moments, run_weights, sum_by_label
+from jaxfoot.runs.distance import (
+    MOST_CURVES,
+    Prepared,
+    assign_slots,
+    lower_bounds,
+    pack,
+    pad_curves,
+)
 from jaxfoot.runs.paths import Paths
-from jaxfoot.runs.tiles import Tiles, from_slots, to_slots
+from jaxfoot.runs.tiles import WIDTH, from_slots, to_slots, weighted_sums
 
 TRIALS = 8
 """Runs that k-means++ tries for each centre, keeping the one that helps most."""
@@ -83,9 +90,8 @@ def cluster(
         )
     if start is not None and np.shape(start) != shape:
         raise JaxfootError(f"Expected starting centres of shape {shape}, got {np.shape(start)}.")
-    tiles, parts, order = pack(paths, settings.control_points)
-    slot_weights = to_slots(run_weights(paths, weights), tiles, order)
-    equations = _weighted_equations(tiles, slot_weights, settings.control_points)
+    runs, slots = pack(paths, settings.control_points)
+    equations = normal_equations(runs, to_slots(run_weights(paths, weights), runs.tiles, slots))
     padded = len(pad_curves(np.zeros(shape))[0])
     random = np.random.default_rng(settings.seed)
 
@@ -93,17 +99,17 @@ def cluster(
         if start is not None:
             return pad_curves(start)[0]
         if settings.init == "random":
-            chosen = np.resize(random.choice(len(paths), k, replace=False), padded)
+            chosen = np.resize(random.choice(slots, k, replace=False), padded)
             return _curves_of(equations, chosen)
-        return spread_centres(tiles, parts, equations, random.random((padded, TRIALS), np.float32))
+        return spread_centres(runs, equations, random.random((padded, TRIALS), np.float32), k)
 
     stop = settings.tolerance, settings.max_iterations
     attempts = (
-        iterate(tiles, parts, equations, first_centres(), k, *stop)
+        iterate(runs, equations, first_centres(), k, *stop)
         for _ in range(settings.restarts if start is None else 1)
     )
     best, iterations = min(attempts, key=lambda pair: (pair[0].empty.item(), pair[0].mean.item()))
-    labels, metres = from_slots(best.labels, order), from_slots(best.metres, order)
+    labels, metres = from_slots(best.labels, slots), from_slots(best.metres, slots)
     centres = np.asarray(best.centres)[:k]
     return Clustering(centres, labels, metres, float(best.mean), int(iterations))
 
@@ -124,8 +130,7 @@ class _State(NamedTuple):
 
 @jax.jit
 def iterate(
-    tiles: Tiles,
-    parts: Float[Array, "tiles parts P+2 width"],
+    runs: Prepared,
     equations: Float[Array, "slots P P+2"],
     centres: Float[Array, "padded P 2"],
     k: Int[ArrayLike, ""],
@@ -133,57 +138,63 @@ def iterate(
     max_iterations: Int[ArrayLike, ""],
 ) -> tuple[_State, Array]:
     """Assign and refit until the objective settles. Gives the best state and the step count."""
-    runs, numbers = (tiles.lengths > 0).sum(), jnp.arange(len(centres))
+    size, slots, numbers = runs.tiles.real.sum(), len(equations), jnp.arange(len(centres))
 
     def step(carry: tuple) -> tuple:
         centres, best, previous, _, count = carry
-        labels, metres = assign_tiles(tiles, parts, centres, k)
+        labels, metres = assign_slots(runs, centres, k)
         sums = sum_by_label(equations, labels, len(centres))
         filled = sums[:, 0, 0] > 0
         empty = ~filled & (numbers < k)
-        state = _State(centres, labels, metres, metres.sum() / runs, empty.sum(dtype=jnp.int32))
+        state = _State(centres, labels, metres, metres.sum() / size, empty.sum(dtype=jnp.int32))
         better = (state.empty < best.empty) | (state.empty == best.empty) & (state.mean < best.mean)
         best = jax.tree.map(partial(jnp.where, better), state, best)
         # One empty cluster a step starts again, from the run that is worst served.
+        worst_served = jnp.where(metres == metres.max(), jnp.arange(slots), slots).min()
         reseeded = empty & (numbers == empty.argmax())
-        sums = jnp.where(reseeded[:, None, None], equations[metres.argmax()][None], sums)
+        sums = jnp.where(reseeded[:, None, None], equations[worst_served][None], sums)
         centres = jnp.where((filled | reseeded)[:, None, None], _solve(sums), centres)
         settled = (jnp.abs(state.mean - previous) < tolerance) & (state.empty == 0)
         return centres, best, state.mean, settled, count + 1
 
-    slots, worst = len(equations), jnp.float32(jnp.inf)
+    worst = jnp.float32(jnp.inf)
     nothing = jnp.zeros(slots, jnp.int32), jnp.zeros(slots, jnp.float32)
-    start = centres, _State(centres, *nothing, worst, jnp.int32(MOST_CURVES)), worst, False, 0
+    start = centres, _State(centres, *nothing, worst, jnp.int32(len(centres))), worst, False, 0
     _, best, _, _, count = lax.while_loop(lambda c: ~c[3] & (c[4] < max_iterations), step, start)
     return best, count
 
 
 @jax.jit
 def spread_centres(
-    tiles: Tiles,
-    parts: Float[Array, "tiles parts P+2 width"],
+    runs: Prepared,
     equations: Float[Array, "slots P P+2"],
     draws: Float[Array, "padded trials"],
+    k: Int[ArrayLike, ""],
 ) -> Float[Array, "padded P 2"]:
     """Greedy k-means++ from uniform `draws`. The lower bound stands in for the distance."""
-    real = tiles.lengths.ravel() > 0
-    all_parts = parts.transpose(1, 2, 0, 3).reshape(*parts.shape[1:3], -1)
 
-    def add_centre(nearest: Array, draw: Array) -> tuple[Array, Array]:
-        odds = jnp.cumsum(jnp.where(jnp.isinf(nearest), 1, nearest**2))
-        slots = jnp.searchsorted(odds, draw * odds[-1], method="compare_all")
-        candidates = _curves_of(equations, jnp.minimum(slots, real.sum() - 1))
-        after = jnp.minimum(nearest[None], lower_bounds(all_parts, candidates))
-        chosen = after.sum(1).argmin()
-        return after[chosen], candidates[chosen]
+    def add_centre(number: Array, state: tuple[Array, Array]) -> tuple[Array, Array]:
+        nearest, centres = state
+        odds = jnp.cumsum(jnp.where(jnp.isinf(nearest), 1, nearest**2).ravel())
+        slots = jnp.searchsorted(odds, draws[number] * odds[-1], "right", method="scan_unrolled")
+        candidates = _curves_of(equations, slots % len(odds))
+        bounds = lower_bounds(runs.part_basis, runs.part_points, candidates)
+        after = jnp.minimum(nearest[:, None], bounds)
+        chosen = after.sum(0).sum(1).argmin()
+        return after[:, chosen], centres.at[number].set(candidates[chosen])
 
-    return lax.scan(add_centre, jnp.where(real, jnp.inf, 0).astype(jnp.float32), draws)[1]
+    nearest = jnp.where(runs.tiles.real, jnp.inf, 0).astype(jnp.float32)
+    centres = jnp.zeros((len(draws), equations.shape[1], 2), jnp.float32)
+    return lax.fori_loop(0, k, add_centre, (nearest, centres))[1]
 
 
-@partial(jax.jit, static_argnames="control_points")
-def _weighted_equations(tiles: Tiles, weights: Array, control_points: int) -> Array:
-    origin = jnp.zeros((len(weights), control_points, 2), jnp.float32)
-    return normal_equations(tiles, origin) * weights[:, None, None]
+@jax.jit
+def normal_equations(
+    runs: Prepared, weights: Float[Array, " slots"]
+) -> Float[Array, "slots P P+2"]:
+    """BᵀB beside BᵀR for each slot, weighted: B is its basis and R its samples."""
+    gram = weighted_sums(runs.tiles, runs.basis, runs.basis).repeat(WIDTH, axis=0)
+    return jnp.concatenate([gram, moments(runs.tiles, runs.basis)], 2) * weights[:, None, None]
 
 
 @jax.jit

@@ -1,0 +1,59 @@
+from dataclasses import replace
+
+import pytest
+from kloppy import sportscode
+
+from jaxfoot import JaxfootError
+from jaxfoot.report.clips import video_offsets, write_clips
+from jaxfoot.runs import detect, save_runs
+from jaxfoot.tracking import Player
+
+
+def clips(runs, tmp_path, **options):
+    write_clips(runs, tmp_path / "clips.xml", **options)
+    return sportscode.load(str(tmp_path / "clips.xml")).codes
+
+
+def test_padding_and_offsets(labelled, tmp_path):
+    codes = clips(labelled, tmp_path, before=4, after=1, offsets={1: 30, 2: 2000})
+    assert len(codes) == len(labelled)
+    for code, run in zip(codes, labelled.table.itertuples(), strict=True):
+        shift = {1: 30, 2: 2000}[run.period]
+        assert code.timestamp.total_seconds() == pytest.approx(run.start + shift - 4)
+        assert code.end_timestamp.total_seconds() == pytest.approx(run.end + shift + 1)
+        assert (code.code, code.labels["Type"]) == (run.name, run.type)
+
+
+def test_by_default_periods_follow_each_other(runs):
+    assert video_offsets(runs) == {1: 0, 2: 1199.9}
+    running_on = runs.periods.assign(start=[0, 1150], end=[1200, 2400])
+    assert video_offsets(replace(runs, periods=running_on)) == {1: 0, 2: 0}
+
+
+def test_a_clip_starts_no_earlier_than_the_video(scene, tmp_path):
+    (code,) = clips(detect(scene()), tmp_path, before=10)
+    assert code.timestamp.total_seconds() == 0
+
+
+def test_names_stay_text(scene, tmp_path):
+    match = scene()
+    players = Player(0, "=1+1", "<script>&\x01"), *match.players[1:]
+    runs = detect(replace(match, players=players))
+    (code,) = clips(runs, tmp_path, rows="player")
+    assert code.code == "<script>&  (home)"
+    save_runs(runs, tmp_path / "runs.csv")
+    assert "'=1+1" in (tmp_path / "runs.csv").read_text()
+
+
+def test_mistakes_write_nothing(scene, runs, tmp_path):
+    for selection, options, message in [
+        (runs, {"offsets": {1: 5}}, "Period 2"),
+        (runs, {"offsets": {1: -900, 2: 0}}, "before the video starts"),
+        (runs, {"before": -1}, "Padding"),
+        (runs, {"rows": "type"}, "Cannot make rows"),
+        (detect(scene({0: 1})), {}, "no runs"),
+        (detect([scene(), replace(scene(), name="next")]), {}, "--match: scene, next"),
+    ]:
+        with pytest.raises(JaxfootError, match=message):
+            write_clips(selection, tmp_path / "clips.xml", **options)
+    assert not list(tmp_path.iterdir())

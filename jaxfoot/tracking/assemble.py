@@ -7,7 +7,7 @@ from jaxfoot.errors import JaxfootError
 from jaxfoot.tracking import limits
 from jaxfoot.tracking.identities import REUSE_SECONDS, settle_identities
 from jaxfoot.tracking.match import NOBODY, TEAMS, Match, Pitch
-from jaxfoot.tracking.sightings import BALL, UNKNOWN, Sightings
+from jaxfoot.tracking.sightings import BALL, STRAYS, UNKNOWN, Sightings
 
 
 def assemble(seen: Sightings, name: str, *, keep_players: bool = False) -> Match:
@@ -15,7 +15,10 @@ def assemble(seen: Sightings, name: str, *, keep_players: bool = False) -> Match
 
     `seen` is used up: it is left with one stamp for each frame of the match.
     """
-    seen.drop(~(np.isfinite(seen.x) & np.isfinite(seen.y)))
+    sane = (np.abs(seen.x) < 1e9) & (np.abs(seen.y) < 1e9)
+    if not sane.all():
+        seen.count(STRAYS, int((~sane & np.isfinite(seen.x) & np.isfinite(seen.y)).sum()))
+        seen.drop(~sane)
     # Some vendors number the interval -1.
     untimed = ~np.isfinite(seen.time) | ~(seen.period >= 0)
     if untimed.any():
@@ -124,8 +127,7 @@ def _scatter(seen: Sightings) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     is_ball = np.flatnonzero(seen.who == BALL)
     cell[is_ball] = frames * players + seen.stamp[is_ball]
     point = np.empty(len(cell), np.complex64)
-    with np.errstate(over="ignore"):
-        point.real, point.imag = seen.x, seen.y
+    point.real, point.imag = seen.x, seen.y
     grid = np.full(frames * (players + 1), complex(np.nan, np.nan), np.complex64)
     grid[cell] = point
     if repeats := len(cell) - int(np.count_nonzero(grid.real == grid.real)):

@@ -1,7 +1,9 @@
 """A table's columns as arrays: numbers, clocks, flags and names, as people write them."""
 
 import re
+import unicodedata
 from collections.abc import Callable
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +14,7 @@ from jaxfoot.errors import JaxfootError
 from jaxfoot.tracking import limits
 from jaxfoot.tracking.sightings import UNKNOWN
 
-Column = pa.ChunkedArray
+Column: TypeAlias = pa.ChunkedArray
 EMPTY = ("", "na", "n/a", "#n/a", "nan", "<na>", "nat", "null", "none", "-", "\\n")
 _FLAGS = {
     **dict.fromkeys(("1", "true", "t", "yes", "y", "alive", "live", "wahr", "vrai"), 1),
@@ -63,7 +65,7 @@ def names(column: Column) -> tuple[Int[np.ndarray, " rows"], list[str]]:
             f"A column of names has over {limits.TRACKS:,} different values. Check the header."
         )
     texts = [text or "" for text in values.cast(pa.string()).to_pylist()]
-    return codes, [re.sub(r"^(\d+)[.,]0+$", r"\1", text.strip()) for text in texts]
+    return codes, [re.sub(r"^(\d+)[.,]0+$", r"\1", _spelling(text)) for text in texts]
 
 
 def periods(column: Column) -> np.ndarray:
@@ -100,6 +102,12 @@ def _values(column: Column, empty: float) -> np.ndarray:
         values = values.copy()
         values[np.from_dlpack(array.is_null().cast(pa.uint8())).view(bool)] = empty
     return values
+
+
+def _spelling(text: str) -> str:
+    """One spelling for what looks the same, or a player would be split into two."""
+    words = unicodedata.normalize("NFKC", text).replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
+    return "".join(filter(str.isprintable, " ".join(words.split())))
 
 
 def _joined(column: Column) -> pa.Array:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from jaxfoot.errors import JaxfootError
+from jaxfoot.tracking.match import Pitch
 
 Units = Literal["m", "cm", "mm", "yd", "ft", "0-1", "0-100"]
 Origin = Literal["centre", "bottom-left", "top-left", "centre-y-down"]
@@ -46,6 +47,11 @@ class Conventions:
             raise JaxfootError(
                 "--direction gives right, left or auto for each period, such as right,left."
             )
+
+    @property
+    def given_pitch(self) -> Pitch | None:
+        """The pitch, if its size was given."""
+        return Pitch(*map(float, self.pitch)) if self.pitch else None
 
     @property
     def home_direction(self) -> dict[int, int]:

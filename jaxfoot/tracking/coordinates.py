@@ -1,6 +1,5 @@
 """From a file's units and origin to metres from the centre spot, refusing what cannot be."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -10,6 +9,7 @@ from jaxfoot.errors import JaxfootError
 from jaxfoot.tracking.conventions import Conventions, NeedsOptions, Origin, Units
 from jaxfoot.tracking.jumps import is_jump
 from jaxfoot.tracking.match import BREAK_SECONDS, Match, Pitch
+from jaxfoot.tracking.sightings import STRAYS
 
 METRES = {"m": 1.0, "cm": 0.01, "mm": 0.001, "yd": 0.9144, "ft": 0.3048}
 FULL_SCALE = {"0-1": 1.0, "0-100": 100.0}
@@ -36,9 +36,13 @@ def to_metres(match: Match, conventions: Conventions) -> Match:
         converted = replace(match, positions=positions, ball=ball)
     for number in match.periods:
         period = converted.between(number)
-        if _throughout(period, lambda part: _misfits(_sample(part), match.pitch)):
-            raise _wrong_convention(_sample(match.between(number)), match.pitch)
-        if _throughout(period, _too_fast):
+        if _misfits(_sample(period), match.pitch):
+            sound = _until_upheaval(period)
+            if _misfits(_sample(sound), match.pitch):
+                raise _wrong_convention(_sample(match.between(number)), match.pitch)
+            note = f"At {sound.time[-1]:g} s of period {number} the players leap off the pitch."
+            converted = replace(converted, notes=(*converted.notes, note))
+        if _too_fast(period) and _too_fast(_until_upheaval(period)):
             raise JaxfootError(
                 f"In period {number} most steps are faster than anyone can run. Check that times "
                 "are in seconds, that the frame rate is right, and that `player` is stable."
@@ -59,7 +63,7 @@ def remove_strays(match: Match) -> Match:
         x, y = np.abs(xy[..., 0]), np.abs(xy[..., 1])
         far = (x > half[0] + STRAY) | (y > half[1] + STRAY)
         parked = _parked(xy, (x == half[0]) & (y == half[1]))
-        for reason, cells in (("positions far off the pitch", far), ("placeholders", parked)):
+        for reason, cells in ((STRAYS, far), ("placeholders", parked)):
             if count := int(cells.sum()):
                 xy[cells] = np.nan
                 dropped[reason] = dropped.get(reason, 0) + count
@@ -83,13 +87,20 @@ def _convert(xy: Points, units: Units, origin: Origin, pitch: Pitch) -> Points:
     scale = size / FULL_SCALE[units] if units in FULL_SCALE else np.full(2, METRES[units])
     shift = np.zeros(2) if origin.startswith("centre") else size / 2
     flip = np.array([1, -1 if origin in ("top-left", "centre-y-down") else 1])
-    with np.errstate(over="ignore"):
-        return ((xy * scale - shift) * flip).astype(np.float32)
+    return ((xy * scale - shift) * flip).astype(np.float32)
 
 
-def _throughout(period: Match, fault: Callable[[Match], bool]) -> bool:
-    """A wrong convention shows from the first seconds on; a fault that starts later is a glitch."""
-    return fault(period) and fault(period.between(int(period.period[0]), end=period.time[0] + 3))
+def _until_upheaval(period: Match) -> Match:
+    """The frames before most players first leap at once, and at least the first three seconds.
+
+    A wrong convention shows in these too. A fault that only starts there is a glitch, and must
+    not decide whether the play before it can be read.
+    """
+    metres = np.linalg.norm(np.diff(period.positions, axis=0), axis=-1)
+    leaps = is_jump(metres, np.diff(period.time)[:, None]).sum(axis=1)
+    upheavals = period.time[:-1][leaps > np.isfinite(metres).sum(axis=1) / 2]
+    end = max(upheavals.min(initial=np.inf), period.time[0] + 3)
+    return period.between(int(period.period[0]), end=end)
 
 
 def _sampled_frames(count: int) -> np.ndarray:
@@ -135,8 +146,7 @@ def _wrong_convention(raw: Float[np.ndarray, "frames players 2"], pitch: Pitch) 
 def _steps(part: Match) -> tuple[np.ndarray, np.ndarray]:
     """Metres and seconds of a sample of the players' steps."""
     frames = _sampled_frames(len(part.time) - 1)
-    with np.errstate(invalid="ignore", over="ignore"):
-        metres = np.linalg.norm(part.positions[frames + 1] - part.positions[frames], axis=-1)
+    metres = np.linalg.norm(part.positions[frames + 1] - part.positions[frames], axis=-1)
     seconds = np.broadcast_to(np.diff(part.time)[frames, None], metres.shape)
     return metres[np.isfinite(metres)], seconds[np.isfinite(metres)]
 

@@ -123,7 +123,7 @@ def _to_metres(seen: Sightings, metadata: Any, conventions: Conventions) -> None
     if known and not dimensions.standardized:
         seen.pitch = Pitch(float(length), float(width))
     declared = Pitch(float(length), float(width)) if known else Pitch()
-    pitch = Pitch(*conventions.pitch) if conventions.pitch else declared
+    pitch = conventions.given_pitch or declared
     normed = dimensions.unit.name == "NORMED" or dimensions.standardized
     for axis, bounds, size, true_size in (
         ("x", dimensions.x_dim, declared.length, pitch.length),

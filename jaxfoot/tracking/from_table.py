@@ -17,7 +17,7 @@ from jaxfoot.tracking.teams import OFFICIAL, THE_BALL, Teams, fixed_meaning
 
 Columns = dict[str, cells.Column]
 _DROPPED = {-2: "rows of officials", -3: "rows with no team", -4: "rows with no player"}
-_WHO = {THE_BALL: BALL, OFFICIAL: -2, NOBODY: -3}
+_WHO: dict[int | None, int] = {THE_BALL: BALL, OFFICIAL: -2, NOBODY: -3}
 
 
 def from_table(table: pa.Table, conventions: Conventions) -> Sightings:
@@ -61,6 +61,9 @@ def _from_long(columns: Columns, conventions: Conventions) -> Sightings:
     }
     # The ball and the officials may be named in the player column alone.
     roles = {id: role for id in ids if (role := fixed_meaning(id)) in (THE_BALL, OFFICIAL)}
+    if any(fixed_meaning(team) == THE_BALL for team, _ in found.values()):
+        # Then anyone else called Ball is a player.
+        roles = {id: role for id, role in roles.items() if role == OFFICIAL}
     teams = Teams({team for team, id in found.values() if id not in roles}, conventions.home)
     meanings = {text: teams.meaning(text) for text in team_texts}
     details = {name: cells.names(columns[name]) for name in ("name", "position") if name in columns}

@@ -88,8 +88,8 @@ def _pairs(names: list[str]) -> dict[str, tuple[int, int]]:
         )
         if found:
             axes.setdefault(found["who"], {})[found["axis"].lower()] = number
+    # Beside home_7_x, home_7_speed_x is a measurement and no player.
+    objects = [who for who in axes if who.rpartition("_")[0] not in axes]
     # A pair with a column missing is kept, as that column twice, for the reader to refuse.
-    return {
-        who: (max(at.values()),) * 2 if len(at) < 2 else (at["x"], at["y"])
-        for who, at in axes.items()
-    }
+    filled = {who: dict.fromkeys("xy", max(axes[who].values())) | axes[who] for who in objects}
+    return {who: (at["x"], at["y"]) for who, at in filled.items()}

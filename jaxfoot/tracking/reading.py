@@ -20,7 +20,7 @@ from jaxfoot.tracking.coordinates import remove_strays, to_metres
 from jaxfoot.tracking.from_kloppy import from_kloppy
 from jaxfoot.tracking.from_table import from_table
 from jaxfoot.tracking.inference import settle_direction, settle_goalkeepers, settle_play
-from jaxfoot.tracking.match import Match, Pitch
+from jaxfoot.tracking.match import Match
 from jaxfoot.tracking.sightings import UNKNOWN, Sightings
 from jaxfoot.tracking.store import Facts, fingerprint, stored_facts
 from jaxfoot.tracking.table_files import load_file, load_frame
@@ -64,8 +64,7 @@ def match_name(path: PathLike) -> str:
 
 def complete(seen: Sightings, name: str, conventions: Conventions) -> Match:
     """Check the sightings, and infer what they leave out."""
-    if conventions.pitch:
-        seen.pitch = Pitch(*map(float, conventions.pitch))
+    seen.pitch = conventions.given_pitch or seen.pitch
     match = remove_strays(to_metres(assemble(seen, name), conventions))
     anyone = ~np.isnan(match.positions[..., 0]).all(axis=1)
     if not anyone.any():
@@ -122,7 +121,8 @@ def _from_table(table: pa.Table, name: str, conventions: Conventions) -> Match:
         return complete(seen, name, conventions)
     known = {(player.team, player.id): index for index, player in enumerate(facts.players)}
     columns = [known.get((player.team, player.id)) for player in seen.players]
-    seen.pitch, seen.team_names = facts.pitch, facts.team_names
+    seen.pitch = None if "pitch" in facts.inferred else facts.pitch
+    seen.team_names = facts.team_names
     stored = {"goalkeeper", "possession", "in_play"} <= set(table.column_names)
     if None in columns or not stored or (seen.in_play == UNKNOWN).any():
         # Its rows have been edited beyond what the metadata describes.
@@ -130,10 +130,11 @@ def _from_table(table: pa.Table, name: str, conventions: Conventions) -> Match:
             player if index is None else facts.players[index]
             for player, index in zip(seen.players, columns, strict=True)
         ]
-        return complete(seen, name, conventions)
+        match = complete(seen, name, conventions)
+        return replace(match, inferred=match.inferred | set(facts.inferred))
     if columns != list(range(len(facts.players))):
         seen.who = np.array([*columns, -1], np.int32).take(seen.who)
-    seen.players = list(facts.players)
+    seen.players, seen.pitch = list(facts.players), conventions.given_pitch or facts.pitch
     match = to_metres(assemble(seen, name, keep_players=True), conventions)
     return _restore(match, facts, conventions)
 
@@ -146,8 +147,6 @@ def _restore(match: Match, facts: Facts, conventions: Conventions) -> Match:
         dropped=facts.dropped | match.dropped,
         notes=facts.notes,
     )
-    if conventions.pitch:
-        match = replace(match, pitch=Pitch(*map(float, conventions.pitch)))
     if fingerprint(match) == facts.fingerprint:
         return settle_direction(match, facts.home_direction | conventions.home_direction)
     return settle_direction(match, conventions.home_direction)

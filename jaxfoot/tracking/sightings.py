@@ -13,6 +13,7 @@ UNKNOWN = -1
 """A label that the file does not give."""
 LOOSE = 2
 """The ball state of vendors whose "dead" only means that nobody has the ball."""
+STRAYS = "positions far off the pitch"
 
 
 @dataclass

@@ -68,8 +68,12 @@ def _load_parquet(path: Path) -> pa.Table:
     metadata = pq.read_metadata(path)
     # A newer format may have other columns, so its version is the first thing to check.
     stored_facts(metadata.metadata)
-    header = parse_header(metadata.schema.to_arrow_schema().names)
+    schema = metadata.schema.to_arrow_schema()
+    header = parse_header(schema.names)
     header.check()
+    for field in map(schema.field, header.used):
+        if pa.types.is_nested(field.type):
+            raise JaxfootError(f"Column {field.name} holds lists or records. Give one value a row.")
     _check_size(metadata.num_rows * max(len(header.pairs), 1))
     text = [header.names[header.columns[name]] for name in _NAMES if name in header.columns]
     with pq.ParquetFile(path, metadata=metadata, read_dictionary=text) as file:

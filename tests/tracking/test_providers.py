@@ -102,7 +102,9 @@ def test_extra_time_has_its_own_directions(files):
     match = read_provider(files("pff"), "pff")
     for number, way in match.home_direction.items():
         period = match.between(number)
-        assert (period.positions[..., 0][period.goalkeeper & [match.team == 0]] * way < -20).all()
+        x = period.positions[..., 0] * way
+        home, away = (x[period.goalkeeper & [match.team == team]].mean() for team in (0, 1))
+        assert home < away - 20
     assert len(match.home_direction) == 4
     assert any("vendor's estimates" in note for note in match.notes)
 

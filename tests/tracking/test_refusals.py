@@ -95,6 +95,18 @@ def test_wrong_options(options, clip):
         read(clip, **options)
 
 
+def test_a_column_of_lists(clip, tmp_path):
+    clip.assign(player=[[1]] * len(clip)).to_parquet(tmp_path / "m.parquet")
+    with pytest.raises(JaxfootError, match="player holds lists"):
+        read(tmp_path / "m.parquet")
+
+
+def test_a_corner_origin_that_only_shows_later(scene):
+    paths = {f"home_{n}": lambda t, n=n: (5 + 4 * n + 2 * t, 5 + 2 * n + t) for n in range(8)}
+    with pytest.raises(JaxfootError, match="origin='bottom-left'"):
+        read(scene(30, **paths))
+
+
 def test_two_halves_on_one_clock():
     table = simulate(minutes=8, frame_rate=2).match.to_frame()[
         ["period", "time", "team", "player", "x", "y"]

@@ -75,6 +75,12 @@ def test_names_stay_as_written(scene, tmp_path):
     assert [p.id for p in read(tmp_path / "m.csv").players] == ["7", "007", "Müller", "7"]
 
 
+def test_a_player_is_not_split_by_spelling_or_taken_for_the_ball(scene):
+    table = scene(0.3, home_a=(0, 0), away_Ball=(9, 0), ball=(1, 1))
+    table.loc[:2, "player"] = ["O'Né Jr", "O\u2019Né\u00a0Jr", "O'Ne\u0301 Jr\0"]
+    assert [player.id for player in read(table).players] == ["O'Né Jr", "Ball"]
+
+
 def shift(table, scale=(1, 1), offset=(0, 0)):
     return table.assign(x=(table.x + offset[0]) * scale[0], y=(table.y + offset[1]) * scale[1])
 
@@ -134,6 +140,7 @@ def test_wide_tables(clip, assert_same):
     expected = read(clip)
     assert_same(read(widen(clip, "{}_{}".format)), expected)
     assert_same(read(widen(clubs(clip), "{}_{}".format), home="Atlético"), expected)
+    assert_same(read(widen(clip, "{}_{}".format).assign(ball_v_x=1, home_4_v_y=2)), expected)
     with pytest.raises(JaxfootError, match="only one of its x and y"):
         read(widen(clip, "{}_{}".format).drop(columns="ball_y"))
 

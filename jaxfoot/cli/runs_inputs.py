@@ -87,13 +87,14 @@ class Inputs:
             self.first_match = self.first_match or match
             print(f"{match.name}: {counted(runs)}", file=sys.stderr)
             if (match.possession < 0).all():
-                print("  Neither ball nor possession is known, so none can be.", file=sys.stderr)
+                print("  Possession is unknown, so no run counts as off the ball.", file=sys.stderr)
             yield runs
 
 
 def counted(runs: "Runs") -> str:
     """How many runs there are, in words."""
-    return f"{len(runs)} runs, {runs.table.off_ball.sum()} of them off the ball and in possession"
+    off_ball = runs.table.off_ball.sum()
+    return f"{len(runs)} run{'s' * (len(runs) != 1)}, {off_ball} off the ball and in possession"
 
 
 def parse_rules(smoothing: float | None, changes: list[str] | None) -> "RunRules | None":

@@ -111,7 +111,7 @@ def alignment_steps(match: Match, runs: Runs, run: int) -> "Figure":
     figure, panels = pitch_grid(2, 2, match.pitch)
     for axes, (title, (origin, scale)) in zip(panels, steps.items(), strict=True):
         axes.scatter(*((match.positions[row.start_frame, mates] - origin) * scale).T, color=BLUE)
-        axes.scatter(*(centroid - origin) * scale, marker="+", s=160, color=INK, zorder=4)
+        axes.plot(*(centroid - origin) * scale, "+", markersize=13, color=INK, zorder=4)
         draw_path(axes, (one.paths[0] - origin) * scale, VERMILION, 2.5)
         axes.set_title(title, fontsize=11)
     figure.suptitle(f"Aligning a run by {player_label(row)}")

@@ -68,7 +68,7 @@ def one_type(runs: Runs, vocabulary: Vocabulary, number: int) -> "Figure":
     alpha = float(np.clip(4 / np.sqrt(len(drawn)), 0.2, 0.7))
     for axes, paths, title in zip(panels, both, titles, strict=True):
         axes.add_collection(LineCollection(list(paths), color=BLUE, linewidth=1, alpha=alpha))
-        axes.scatter(*paths.points[paths.starts].T, s=8, color=BLUE, alpha=alpha)
+        axes.plot(*paths.points[paths.starts].T, ".", color=BLUE, alpha=alpha)
         axes.set_title(title, fontsize=10)
     draw_path(panels[0], vocabulary.curves()[number], VERMILION, 3)
     description = plain(vocabulary.types[number].description)

@@ -30,6 +30,8 @@ class Runs:
     periods: pd.DataFrame
     """A row for each period of each match: `start`, `end` and the pitch's size."""
     rules: RunRules
+    labelled_by: int | None = None
+    """A checksum of the vocabulary that gave the runs their types, if any did."""
 
     def __len__(self) -> int:
         return len(self.table)
@@ -90,8 +92,12 @@ def combine(parts: Iterable[Runs], same_teams: bool = False) -> Runs:
         return parts[0]
     if any(part.rules != parts[0].rules for part in parts):
         raise JaxfootError("These runs were detected by different rules. Detect them together.")
-    # Types from different vocabularies would share their numbers, so they do not carry over.
-    table = pd.concat([part.table.loc[:, :"frame_rate"] for part in parts], ignore_index=True)
+    # Types from different vocabularies would share their numbers, so only one's carry over.
+    vocabularies = {part.labelled_by for part in parts}
+    labelled_by = vocabularies.pop() if len(vocabularies) == 1 else None
+    table = pd.concat([part.table for part in parts], join="inner", ignore_index=True)
+    if labelled_by is None:
+        table = table.drop(columns=["type", "sided_type", "type_distance"], errors="ignore")
     players = pd.concat([part.players for part in parts], ignore_index=True)
     periods = pd.concat([part.periods for part in parts], ignore_index=True)
     repeated = periods["match"][periods.duplicated(["match", "period"])]
@@ -107,4 +113,5 @@ def combine(parts: Iterable[Runs], same_teams: bool = False) -> Runs:
         np.concatenate([part.paths.points for part in parts]),
         np.concatenate([part.paths.lengths for part in parts]),
     )
-    return Runs(table.assign(run=np.arange(len(table))), paths, players, periods, parts[0].rules)
+    table["run"] = np.arange(len(table))
+    return Runs(table, paths, players, periods, parts[0].rules, labelled_by)

@@ -38,8 +38,8 @@ def matching(
             continue
         if kind == "type" and kind not in table:
             raise JaxfootError(
-                "These runs have no types yet. Use what `jaxfoot runs cluster` or "
-                "`jaxfoot runs label` wrote, or `Vocabulary.label` in Python."
+                "These runs have no types yet, or types from different vocabularies. Label them "
+                "with `jaxfoot runs cluster`, `jaxfoot runs label` or `Vocabulary.label`."
             )
         values = [wanted] if np.isscalar(wanted) else list(wanted)
         chosen = np.zeros(len(table), bool)
@@ -55,8 +55,8 @@ def _resolve(kind: str, value: Any, table: pd.DataFrame, players: pd.DataFrame) 
     if kind in ("type", "run"):
         if not str(value).isdecimal() or not (table[kind] == int(value)).any():
             raise JaxfootError(
-                f"There is no {kind} {value} among these runs. Take a number from the `{kind}` "
-                "column of their table."
+                f"There is no {kind} {value} among these runs. Take a number from their `{kind}` "
+                "column, which `jaxfoot runs search` lists."
             )
         return kind, [int(value)]
     known = {

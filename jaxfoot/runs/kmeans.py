@@ -159,7 +159,8 @@ def iterate(
 
     worst = jnp.float32(jnp.inf)
     nothing = jnp.zeros(slots, jnp.int32), jnp.zeros(slots, jnp.float32)
-    start = centres, _State(centres, *nothing, worst, jnp.int32(len(centres))), worst, False, 0
+    unseen = _State(centres, *nothing, worst, jnp.int32(len(centres)))
+    start: tuple = centres, unseen, worst, False, 0
     _, best, _, _, count = lax.while_loop(lambda c: ~c[3] & (c[4] < max_iterations), step, start)
     return best, count
 

@@ -26,6 +26,7 @@ PATH_COLUMNS = ["path_x", "path_y"]
 class _Facts(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     version: int
     rules: RunRules
+    labelled_by: int | None
     players: dict[str, list[Any]]
     periods: dict[str, list[Any]]
 
@@ -38,7 +39,8 @@ def save_runs(runs: Runs, path: PathLike) -> None:
     offsets = np.append(0, np.cumsum(runs.paths.lengths))
     for column, values in zip(PATH_COLUMNS, runs.paths.points.T, strict=True):
         table = table.append_column(column, pa.LargeListArray.from_arrays(offsets, values))
-    facts = _Facts(VERSION, runs.rules, runs.players.to_dict("list"), runs.periods.to_dict("list"))
+    players, periods = runs.players.to_dict("list"), runs.periods.to_dict("list")
+    facts = _Facts(VERSION, runs.rules, runs.labelled_by, players, periods)
     metadata = {**table.schema.metadata, KEY: msgspec.json.encode(facts)}
     with atomic(path) as scratch:
         pq.write_table(
@@ -52,13 +54,18 @@ def save_runs(runs: Runs, path: PathLike) -> None:
 def holds_runs(path: PathLike) -> bool:
     """Whether this is saved runs, or a folder of them, and not a match."""
     try:
-        return "path_x" in pq.read_schema(_file(path)).names
+        if Path(path).suffix.lower() == ".csv":
+            with open(path, "rb") as file:
+                return b"peak_speed" in file.readline(4096)
+        return "peak_speed" in pq.read_schema(_file(path)).names
     except (OSError, pa.ArrowException):
         return False
 
 
 def load_runs(path: PathLike) -> Runs:
     """Read runs saved as Parquet, or those in a folder that `jaxfoot runs cluster` wrote."""
+    if Path(path).suffix.lower() == ".csv":
+        raise JaxfootError(f"{path} lacks the runs' paths, as any CSV does. Give their .parquet.")
     try:
         table = pq.ParquetFile(_file(path)).read()
         encoded = table.schema.metadata[KEY]
@@ -73,7 +80,8 @@ def load_runs(path: PathLike) -> Runs:
     points = np.column_stack([x.flatten().to_numpy(), y.flatten().to_numpy()])
     paths = Paths(points, x.value_lengths().to_numpy().astype(int))
     players, periods = pd.DataFrame(facts.players), pd.DataFrame(facts.periods)
-    return Runs(table.drop_columns(PATH_COLUMNS).to_pandas(), paths, players, periods, facts.rules)
+    rows = table.drop_columns(PATH_COLUMNS).to_pandas()
+    return Runs(rows, paths, players, periods, facts.rules, facts.labelled_by)
 
 
 def _file(path: PathLike) -> Path:

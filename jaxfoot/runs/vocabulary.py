@@ -1,6 +1,7 @@
 """Run types, learned once and then used to label any match."""
 
 import json
+import zlib
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -70,7 +71,7 @@ class Vocabulary:
             sided_type=types + len(self) * right,
             type_distance=metres.astype(float).round(2),
         )
-        return replace(runs, table=table)
+        return replace(runs, table=table, labelled_by=zlib.crc32(self.centres.tobytes()))
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each type: how many runs formed it, and its description."""

@@ -72,6 +72,15 @@ def test_label_uses_the_vocabularys_rules(cli, match_files, tmp_path):
     assert both.select(match="first").table["type"].equals(load_runs(tmp_path).table["type"])
 
 
+def test_only_one_vocabularys_types_are_pooled(cli, match_files, folder, tmp_path):
+    same, other = tmp_path / "same.parquet", tmp_path / "other"
+    cli("runs", "label", match_files[1], "--vocabulary", folder, "-o", same)
+    cli("runs", "cluster", match_files[1], "--k", 4, "--no-figures", "-o", other)
+    assert "second" in cli("runs", "search", folder, same, "--type", 0)[1]
+    assert "different vocabularies" in cli("runs", "search", folder, other, "--type", 0)[2]
+    assert "Give their .parquet" in cli("runs", "search", folder / "runs.csv")[2]
+
+
 def test_from_search_to_clips(cli, folder, tmp_path):
     found, xml = tmp_path / "found.parquet", tmp_path / "clips.xml"
     run = load_runs(folder).table.run[0]

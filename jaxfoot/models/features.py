@@ -1,4 +1,4 @@
-"""What `fast` is told about each agent and each pair of agents, at unit scale."""
+"""What `fast` is told about each agent, at unit scale."""
 
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float
@@ -24,10 +24,10 @@ def squash(vectors: Float[Array, "*vectors 2"], unit: float) -> Float[Array, "*v
     return vectors / unit * (1 + length(vectors) / unit) ** -0.5
 
 
-def agent_features(
+def token_features(
     scene: Scene, guess: Guess, origin: int, patch: int
-) -> tuple[Float[Array, "agents tokens features"], Float[Array, "agents tokens 4"]]:
-    """Each token's inputs, and its position and velocity for the social blocks."""
+) -> tuple[Float[Array, "agents tokens features"], Float[Array, "agents tokens 2"]]:
+    """Each token's inputs, and its mean position."""
     agents, frames = scene.known.shape
     path = guess.path
     velocity = jnp.diff(path, axis=1, prepend=2 * path[:, :1] - path[:, 1:2]) / FRAME_SECONDS
@@ -74,17 +74,4 @@ def agent_features(
         team = present & (scene.role == side)
         parts += [(mean_of(team, place) - place) * team.any() / 15, mean_of(team, pace) / 2]
     parts = [jnp.broadcast_to(part, (*place.shape[:2], part.shape[-1])) for part in parts]
-    state = jnp.concatenate([place - mean_of(present, place), squash(pace, 2)], -1)
-    return jnp.concatenate(parts, -1, dtype=jnp.float32), state
-
-
-def pair_features(
-    state: Float[Array, "agents 4"], role: Array
-) -> Float[Array, "features agents agents"]:
-    """How each agent (last axis) stands to each other one, at one instant."""
-    dx, dy, dvx, dvy = (column[None] - column[:, None] for column in state.T)
-    metres = jnp.sqrt(dx**2 + dy**2 + 1)
-    opposed = (role[None] + role[:, None]) % 2 * (role[None] * role[:, None] > 0)
-    return jnp.stack(
-        [metres / 10, 4 / (metres + 1), dx / metres, (dx * dvx + dy * dvy) / metres, opposed * 1.0]
-    )
+    return jnp.concatenate(parts, -1, dtype=jnp.float32), place

@@ -1,6 +1,6 @@
 """Training: step, loop, sharding and resumable state."""
 
 from jaxfoot.training.run import train
-from jaxfoot.training.settings import Augment, Settings
+from jaxfoot.training.settings import Augment, Settings, Teachers
 
-__all__ = ["Augment", "Settings", "train"]
+__all__ = ["Augment", "Settings", "Teachers", "train"]

@@ -20,6 +20,7 @@ from jaxfoot.forecast.origins import scoring_origins
 from jaxfoot.forecast.windows import Windows, cut_in_batches
 from jaxfoot.models import Network
 from jaxfoot.runtime import cache_folder
+from jaxfoot.synthetic import simulate
 from jaxfoot.tracking import Match, read
 from jaxfoot.tracking.store import fingerprint
 from jaxfoot.training.settings import Settings
@@ -28,6 +29,7 @@ from jaxfoot.training.timeline import Timeline, from_match, join
 
 HELD_OUT_SHARE, LONGEST_HELD_OUT, SHORTEST_HELD_OUT = 0.2, 900.0, 12.0
 _MOST_MATCHES_SPLIT = 8
+_SIMULATED_MATCHES = 2
 
 
 @dataclass(frozen=True)
@@ -99,6 +101,9 @@ def prepare(
         raise JaxfootError(
             f"Match {twice[0] + 1} is given twice, so its end cannot be held out. Give it once."
         )
+    for share, own in timelines.items():
+        wanted = sum(len(t.origins) for t in own) * settings.simulated / (1 - settings.simulated)
+        own += _simulated(int(wanted), share) if wanted >= _SIMULATED_MATCHES else []
     joined = [join(timelines.pop(share)) for share in mine]
     if not gathered([len(share.origins) for share in joined]).all():
         raise JaxfootError(
@@ -106,6 +111,16 @@ def prepare(
             "in play. Give longer matches."
         )
     return Data(joined, windows, marks.tolist())
+
+
+def _simulated(origins: int, share: int) -> list[Timeline]:
+    """Simulated matches with this many origins between them, evenly spread."""
+    timelines = []
+    for index in range(_SIMULATED_MATCHES):
+        timeline = from_match(simulate(share * _SIMULATED_MATCHES + index, frame_rate=12.5).match)
+        chosen = np.linspace(0, len(timeline.origins) - 1, origins // _SIMULATED_MATCHES)
+        timelines.append(timeline._replace(origins=timeline.origins[chosen.astype(int)]))
+    return timelines
 
 
 def digest(data: Data) -> list[int]:

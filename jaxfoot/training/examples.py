@@ -44,25 +44,30 @@ def draw_example(
     augment: Augment,
 ) -> Example:
     """A randomly changed window around one origin, with a task's futures hidden."""
-    cut_key, move_key, hide_key, task_key = jax.random.split(key, 4)
+    cut_key, move_key, view_key, task_key, noise_key = jax.random.split(key, 5)
     real, playing = _cut(cut_key, timeline, origin, network, augment)
-    truth = _moved(move_key, real.positions, augment)
-    seen = real.known & _in_view(hide_key, real, augment)
+    truth = _moved(move_key, real, augment)
+    seen = real.known & _in_view(view_key, real, augment)
     known = seen & _shown(task_key, real.role, network, task)
     current = seen[:, max(network.history - RECENT_FRAMES, 0) : network.history].any(axis=1)
     scored = seen & ~known & current[:, None] & playing[None]
-    noisy = truth + augment.noise * jax.random.normal(key, truth.shape) * jax.random.uniform(
-        task_key
-    )
-    return Example(Scene(noisy, known, real.role).zeroed(), truth, scored)
+    shown = _noisy(noise_key, truth, network, augment.noise) if augment.noise else truth
+    return Example(Scene(shown, known, real.role).zeroed(), truth, scored)
+
+
+def _noisy(key: PRNGKeyArray, positions: Array, network: Network, most: float) -> Array:
+    size_key, key = jax.random.split(key)
+    read = positions[:, network.history - network.frames_read :]
+    # Uniform noise of unit variance, which is far cheaper to draw than a normal one.
+    noise = jax.random.uniform(key, read.shape, minval=-(3**0.5), maxval=3**0.5)
+    return positions.at[:, -read.shape[1] :].add(noise * most * jax.random.uniform(size_key))
 
 
 def _cut(
     key: PRNGKeyArray, timeline: Timeline, origin: Array, network: Network, augment: Augment
 ) -> tuple[Scene, Bool[Array, " frames"]]:
-    speed, swap = jax.random.uniform(key, (2,))
     steps = jnp.arange(network.history + network.horizon) - (network.history - 1)
-    offsets = steps * (1 + augment.speed * (2 * speed - 1))
+    offsets = steps * (1 + augment.speed * jax.random.uniform(key, minval=-1))
     ends = origin + jnp.stack([jnp.floor(offsets), jnp.ceil(offsets)]).astype(int)
     inside = (ends >= 0) & (ends < len(timeline.stretch)) & (steps > -network.frames_read)[None]
     inside &= timeline.stretch[ends] == timeline.stretch[origin]
@@ -82,32 +87,35 @@ def _cut(
 
     start, end = timeline.positions[ends].astype(jnp.float32) / UNITS_PER_METRE
     positions = start + (end - start) * (offsets % 1)[:, None, None]
-    away = timeline.away_attacks[origin] ^ (swap < augment.swap)
+    away = timeline.away_attacks[origin]
     positions = jnp.where(away, -positions, positions).swapaxes(0, 1)
     role = jnp.where(away, jnp.asarray(_OTHER_SIDE)[role], role)
     return Scene(positions[chosen], seen.T[chosen], role[chosen]), timeline.playing[ends[0]]
 
 
-def _moved(key: PRNGKeyArray, positions: Array, augment: Augment) -> Array:
-    mirror, wide, long, turn, dx, dy = jax.random.uniform(key, (6,), minval=-1)
-    x = positions[..., 0] * (1 + augment.scale * long)
-    y = positions[..., 1] * (1 + augment.scale * wide)
-    y = jnp.where((mirror + 1) / 2 < augment.mirror, -y, y)
-    cos, sin = jnp.cos(augment.rotate * turn), jnp.sin(augment.rotate * turn)
-    shift = augment.shift
-    return jnp.stack([cos * x - sin * y + shift * dx, sin * x + cos * y + shift * dy], -1)
+def _moved(key: PRNGKeyArray, scene: Scene, augment: Augment) -> Array:
+    mirror_key, scene_key, agent_key = jax.random.split(key, 3)
+    x, y = scene.positions[..., 0], scene.positions[..., 1]
+    y = jnp.where(jax.random.uniform(mirror_key) < augment.mirror, -y, y)
+    if not augment.distort:
+        return jnp.stack([x, y], -1)
+    draws = jax.random.uniform(scene_key, (6,), minval=-1)
+    long, wide, turn, dx, dy, scatter = draws * augment.distort
+    x, y = x * (1 + 0.1 * long), y * (1 + 0.15 * wide)
+    cos, sin = jnp.cos(0.4 * turn), jnp.sin(0.4 * turn)
+    moved = jnp.stack([cos * x - sin * y + 8 * dx, sin * x + cos * y + 6 * dy], -1)
+    nudges = 3 * scatter * jax.random.normal(agent_key, (len(x), 1, 2))
+    return moved + nudges * (scene.role != BALL)[:, None, None]
 
 
 def _in_view(key: PRNGKeyArray, scene: Scene, augment: Augment) -> Bool[Array, "agents frames"]:
-    draws = jax.random.uniform(key, (len(scene.role) + 3,))
-    crop, zoom, crowd = draws[:3]
+    crop, zoom = jax.random.uniform(key, (2,))
     is_ball = scene.role == BALL
     ball = jnp.argmax(is_ball & scene.known.any(axis=1))
     centre, _ = last_seen(scene.positions[ball], scene.known[ball])
     along = jnp.where(scene.known[ball], scene.positions[ball, :, 0], centre[0])
     framed = jnp.abs(scene.positions[..., 0] - along[None]) < 14 + 16 * zoom
-    kept = draws[3:] >= augment.hide * jnp.where(is_ball, 0.3, 2 * crowd)
-    return (framed | (crop >= augment.crop)) & kept[:, None]
+    return framed | (crop >= augment.crop)
 
 
 def _shown(

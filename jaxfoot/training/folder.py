@@ -20,6 +20,7 @@ class RunFolder:
     def __init__(self, path: Path, overwrite: bool) -> None:
         """Refuses at once, before any match is read, a folder that training must not touch."""
         self.path, self.checkpoints, self.overwrite = path, path / "checkpoints", overwrite
+        self.teachers = self.checkpoints / "teachers"
         self._record = self.checkpoints / "run.json"
         if path.is_file():
             raise JaxfootError(f"{path} is a file. Give a folder for the model.")
@@ -72,7 +73,7 @@ class RunFolder:
         """Clear old checkpoints. An old model stays usable until the new one is finished."""
         if self._record.exists():
             self.record(run, finished=True)  # So that half-cleared checkpoints are never resumed.
-            for old in self.checkpoints.glob("[0-9]*/"):
+            for old in self.checkpoints.glob("*/"):
                 shutil.rmtree(old)
         self.record(run, finished=False)
 

@@ -4,27 +4,28 @@ import math
 import signal
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import jax
 import numpy as np
+from msgspec import structs
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from jaxfoot.devices import tuning
 from jaxfoot.errors import JaxfootError
 from jaxfoot.forecast.model import Model
+from jaxfoot.forecast.windows import Windows
 from jaxfoot.training.checkpoints import Checkpoints
-from jaxfoot.training.data import Data
-from jaxfoot.training.folder import RunFolder
 from jaxfoot.training.log import Log
 from jaxfoot.training.settings import Settings
 from jaxfoot.training.sharding import Parts, gathered, make_mesh, on_every_device, on_host
 from jaxfoot.training.step import initial_state, make_step
-from jaxfoot.training.validation import radius_scale, validation_ade
+from jaxfoot.training.validation import validation_ade
 
 STEPS_PER_PART = 50
 
@@ -52,30 +53,41 @@ def _deferred_signals() -> Iterator[list[int]]:
             signal.signal(number, handler)
 
 
-def fit(start: Model, settings: Settings, data: Data, folder: RunFolder) -> Model:
+def fit(
+    start: Model,
+    settings: Settings,
+    parts: Parts,
+    validation: list[Windows],
+    folder: Path,
+    teachers: Sequence[Model] = (),
+) -> Model:
     """Train from the folder's latest checkpoint, or from `start`; return the best weights."""
     mesh, leader = make_mesh(), jax.process_index() == 0
     every = settings.validate_every or min(-(-settings.steps // 500) * 50, 2000)
     per_dispatch = min(math.gcd(tuning().steps_per_dispatch, every), settings.steps)
     precision = tuning().precision if settings.precision == "auto" else settings.precision
-    several_steps = make_step(start.network.clone(dtype=precision), settings, mesh, per_dispatch)
-    parts = Parts(data.shares, settings.device_megabytes, mesh)
+    network, unseeded = start.network.clone(dtype=precision), structs.replace(settings, seed=0)
+    several_steps = make_step(network, unseeded, mesh, per_dispatch)
+    weights = [teacher.params for teacher in teachers]
+    lessons = (
+        on_every_device(jax.tree.map(lambda *x: np.stack(x), *weights), mesh) if weights else None
+    )
 
     def with_weights(state: Any) -> Model:
         return replace(start, params=jax.device_put(state.params), radius_scale=(1.0, 1.0))
 
-    checkpoints = Checkpoints(folder.checkpoints)
+    checkpoints = Checkpoints(folder / "checkpoints")
     saved, log = on_host(initial_state(start.network, settings, start.params or None)), Log()
 
     def keep(state: Any, loss: float | None, seconds: float, validate: bool) -> None:
-        score = validation_ade(with_weights(state), data.validation) if validate else None
+        score = validation_ade(with_weights(state), validation) if validate else None
         # Processes must agree on the best checkpoint, whatever their rounding.
         micrometres = gathered(0 if score is None else np.clip(score * 1e6, 1, 4e9))[0]
         score = float(micrometres / 1e6) or None
         log.rows.append([int(state.step), seconds, loss, score])
         checkpoints.save(int(state.step), state._replace(diverged=np.array(False)), log, score)
         if leader:
-            log.write(folder.path / "metrics.csv")
+            log.write(folder / "metrics.csv")
 
     if checkpoints.latest is not None:
         saved, log = checkpoints.restore(checkpoints.latest, saved)
@@ -92,7 +104,7 @@ def fit(start: Model, settings: Settings, data: Data, folder: RunFolder) -> Mode
         while step < settings.steps:
             began, turn = time.perf_counter(), step // STEPS_PER_PART
             placed = {turn: placed.get(turn) or parts.placed(turn), turn + 1: placed.get(turn + 1)}
-            state, losses = several_steps(state, placed[turn])
+            state, losses = several_steps(state, placed[turn], lessons)
             placed[turn + 1] = placed[turn + 1] or parts.placed(turn + 1)
             reached, diverged, losses = on_host((state.step, state.diverged, losses))
             loss = round(float(losses[: reached - step].mean()), 5) if reached > step else None
@@ -110,7 +122,7 @@ def fit(start: Model, settings: Settings, data: Data, folder: RunFolder) -> Mode
                     raise Interrupted(stop, step)
                 raise JaxfootError(
                     f"The loss was not finite at step {step + 1}. The last good state is kept in "
-                    f"{folder.checkpoints}. Lower `learning_rate` and start again with --overwrite."
+                    f"{folder}. Lower `learning_rate` and start again with --overwrite."
                 )
             status = f"loss {loss:.3f}" + (f", best ADE {log.best[0]:.3f} m" if log.best else "")
             progress.update(bar, completed=step, description=status)
@@ -123,7 +135,7 @@ def fit(start: Model, settings: Settings, data: Data, folder: RunFolder) -> Mode
         on_host(state) if best_step == step else checkpoints.restore(best_step, saved)[0]
     )
     if leader:
-        log.write(folder.path / "metrics.csv")
-        log.draw(folder.path / "loss.png")
+        log.write(folder / "metrics.csv")
+        log.draw(folder / "loss.png")
     outcome = {"step": best_step, "validation_ade": score, "seconds": log.seconds}
-    return replace(best, radius_scale=radius_scale(best, data.validation), training=outcome)
+    return replace(best, training=outcome)

@@ -8,6 +8,7 @@ from typing import Any
 import jax
 import msgspec
 import numpy as np
+from msgspec.structs import replace as changed
 
 from jaxfoot.errors import JaxfootError
 from jaxfoot.files import PathLike
@@ -19,7 +20,8 @@ from jaxfoot.training.data import Data, digest, prepare
 from jaxfoot.training.folder import RunFolder
 from jaxfoot.training.loop import fit
 from jaxfoot.training.settings import Settings, settings_from
-from jaxfoot.training.sharding import gathered
+from jaxfoot.training.sharding import Parts, gathered, make_mesh
+from jaxfoot.training.validation import radius_scale
 
 FINE_TUNING = {"learning_rate": 5e-4, "steps": 1000}
 
@@ -40,31 +42,12 @@ def train(
     is held out. An unfinished run in `output` is resumed.
     """
     cache_compilation()
-    if init is None:
-        chosen = settings_from(config, settings)
-        start = Model(chosen.arch, build(chosen.arch, chosen.network), {})
-    else:
-        start = init if isinstance(init, Model) else load(init)
-        chosen = settings_from(
-            config, settings, FINE_TUNING | {"arch": start.arch, "task": start.task}
-        )
-        if (
-            build(chosen.arch, options_of(start.network) | chosen.network) != start.network
-            or chosen.arch != start.arch
-        ):
-            raise JaxfootError(
-                f"--init keeps the model's own network (`{start.arch}`). Leave out `arch` and [network]."
-            )
-    start = replace(start, task=_task_for(start, chosen.task))
-    chosen = msgspec.structs.replace(chosen, task=start.task, network=options_of(start.network))
-    _check_batch(chosen)
-
+    start, chosen = _starting_point(config, settings, init)
     folder = RunFolder(Path(output), overwrite)
-    data = (
-        matches
-        if isinstance(matches, Data)
-        else prepare(list(as_many(matches)), list(as_many(val)), start.network, chosen)
-    )
+    if isinstance(matches, Data):
+        data = matches
+    else:
+        data = prepare(list(as_many(matches)), list(as_many(val)), start.network, chosen)
     weights = [zlib.crc32(np.ascontiguousarray(x)) for x in jax.tree.leaves(start.params)]
     run = msgspec.to_builtins(chosen) | {"matches": digest(data), "initial weights": sum(weights)}
     resumed = folder.resumes(run)
@@ -73,17 +56,62 @@ def train(
         folder.begin(run)
     gathered(0)
 
-    model = fit(start, chosen, data, folder)
+    parts, teachers = Parts(data.shares, chosen.device_megabytes, make_mesh()), []
+    for index in range(chosen.teachers.count):
+        place = folder.teachers / str(index + 1)
+        teachers.append(fit(start, _teacher_settings(chosen, index), parts, data.validation, place))
+    model = fit(start, chosen, parts, data.validation, folder.path, teachers)
     record = model.training | {
+        "seconds": round(sum(one.training["seconds"] for one in (model, *teachers)), 3),
         "device": jax.devices()[0].device_kind,
         "settings": msgspec.to_builtins(chosen),
         "matches": sorted({*data.matches, *start.training.get("matches", [])}),
     }
-    model = replace(model, training=record)
+    model = replace(model, radius_scale=radius_scale(model, data.validation), training=record)
     if jax.process_index() == 0:
         save(model, output)
         folder.record(run, finished=True)
     return model
+
+
+def _starting_point(
+    config: Settings | PathLike | None, overrides: dict[str, Any], init: Model | PathLike | None
+) -> tuple[Model, Settings]:
+    """The model to train, without weights unless it is fine-tuned, and its checked settings."""
+    if init is None:
+        chosen = settings_from(config, overrides)
+        start = Model(chosen.arch, build(chosen.arch, chosen.network), {})
+    else:
+        start = init if isinstance(init, Model) else load(init)
+        inherited = {"arch": start.arch, "task": start.task, "network": options_of(start.network)}
+        chosen = settings_from(config, overrides, FINE_TUNING | inherited)
+        if chosen.arch != start.arch or build(chosen.arch, chosen.network) != start.network:
+            raise JaxfootError(
+                f"--init keeps the model's own network (`{start.arch}`). "
+                "Leave out `arch` and [network]."
+            )
+    start = replace(start, task=_task_for(start, chosen.task))
+    if chosen.teachers.count and start.arch != "fast":
+        raise JaxfootError("Only `fast` learns from teachers. Leave out [teachers].")
+    unit = int(np.lcm(jax.device_count() * chosen.accumulate, chosen.shares or 1))
+    for batch in [chosen.batch] + [chosen.teachers.batch] * chosen.teachers.count:
+        if batch % unit:
+            raise JaxfootError(
+                f"A batch of {batch} cannot be divided evenly among devices, shares and "
+                f"accumulation. Set `batch` to a multiple of {unit}."
+            )
+    return start, changed(chosen, task=start.task, network=options_of(start.network))
+
+
+def _teacher_settings(settings: Settings, index: int) -> Settings:
+    return changed(
+        settings,
+        steps=settings.teachers.steps,
+        batch=settings.teachers.batch,
+        validate_every=None,
+        seed=(settings.seed + index + 1) % 2**31,
+        augment=changed(settings.augment, distort=0.0),
+    )
 
 
 def _task_for(model: Model, task: str) -> str:
@@ -95,12 +123,3 @@ def _task_for(model: Model, task: str) -> str:
     if task not in ("mp", "all"):
         raise JaxfootError(f"`{model.arch}` cannot use given futures. Train it with --task mp.")
     return "mp"
-
-
-def _check_batch(settings: Settings) -> None:
-    unit = int(np.lcm(jax.device_count() * settings.accumulate, settings.shares or 1))
-    if settings.batch % unit:
-        raise JaxfootError(
-            f"A batch of {settings.batch} cannot be divided evenly among devices, shares and "
-            f"accumulation. Set `batch` to a multiple of {unit}."
-        )

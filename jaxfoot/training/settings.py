@@ -21,19 +21,20 @@ class Augment(Struct, frozen=True, forbid_unknown_fields=True):
     """Chance of swapping the wings."""
     speed: Annotated[float, Meta(ge=0, le=0.4)] = 0.15
     """Play runs up to this much faster or slower."""
-    scale: Annotated[float, Meta(ge=0, le=0.4)] = 0.1
-    """The pitch grows or shrinks by up to this much, in each direction."""
-    shift: Amount = 3.0
-    """Metres that the whole scene may move."""
-    rotate: Amount = 0.1
-    """Radians that it may turn."""
     crop: Share = 0.2
     """Chance of seeing only what a camera that follows the ball would."""
-    hide: Share = 0.1
-    """Chance that each agent is left out."""
-    swap: Share = 0.05
-    """Chance of being told that the wrong team has the ball."""
-    noise: Amount = 0.0
+    noise: Amount = 0.04
+    """Inputs get tracking noise of up to this many metres, since vendors smooth differently."""
+    distort: Amount = 0.0
+    """Stretches, turns and shifts the scene and its players. For learning from teachers."""
+
+
+class Teachers(Struct, frozen=True, forbid_unknown_fields=True):
+    """Models trained first, from different seeds, whose mean forecast the final one learns."""
+
+    count: Annotated[int, Meta(ge=0, le=64)] = 0
+    steps: Count = 2000
+    batch: Annotated[int, Meta(ge=1, le=2**20)] = 48
 
 
 class Settings(Struct, frozen=True, forbid_unknown_fields=True):
@@ -41,17 +42,19 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
 
     arch: str = "fast"
     task: str = "all"
-    steps: Count = 6000
-    batch: Annotated[int, Meta(ge=1, le=2**20)] = 16
+    steps: Count = 3500
+    batch: Annotated[int, Meta(ge=1, le=2**20)] = 32
     """Scenes in a step, over all devices."""
     accumulate: Count = 1
     """Each device takes its part of a batch in at least this many pieces, to save memory."""
     optimizer: Literal["muon", "adamw"] = "muon"
-    learning_rate: Amount = 3e-3
-    weight_decay: Amount = 0.1
+    learning_rate: Amount = 2e-3
+    weight_decay: Amount = 0.2
     clip: Amount = 5.0
     seed: Annotated[int, Meta(ge=0, lt=2**31)] = 0
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
+    simulated: Annotated[float, Meta(ge=0, le=0.9)] = 0.0
+    """The share of windows that come from simulated play."""
     validate_every: Count | None = None
     """Steps between validations and checkpoints; by default a tenth of the run."""
     validation_windows: Count = 512
@@ -62,6 +65,10 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     """More resampled play than this streams through the device in parts."""
     network: dict[str, Any] = {}
     augment: Augment = Augment()
+    teachers: Teachers = Teachers()
+
+    def __hash__(self) -> int:
+        return hash(msgspec.json.encode(self))
 
 
 def settings_from(

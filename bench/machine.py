@@ -1,6 +1,5 @@
 """The hardware and versions that a figure was measured on."""
 
-import os
 import platform
 import re
 import sys
@@ -9,12 +8,13 @@ from pathlib import Path
 
 import jax
 
+from jaxfoot.devices import CORES
+
 
 def describe() -> dict[str, str]:
     info = Path("/proc/cpuinfo")
     models = re.findall(r"model name\s*: (.*)", info.read_text()) if info.exists() else []
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
-    hardware = f"{cores} cores of {models[0] if models else platform.machine()}"
+    hardware = f"{CORES} cores of {models[0] if models else platform.machine()}"
     if jax.default_backend() != "cpu":
         hardware = f"{jax.devices()[0].device_kind}, with {hardware}"
     used = [name for name in ("jax", "flax", "numpy", "scipy", "torch") if name in sys.modules]

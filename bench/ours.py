@@ -1,5 +1,6 @@
 """Our side of each row: the compiled functions that jaxfoot itself forecasts and trains with."""
 
+import math
 from functools import cache
 from typing import Any
 
@@ -9,7 +10,7 @@ from jax.sharding import Mesh
 
 from bench.timing import Side
 from jaxfoot.devices import tuning
-from jaxfoot.forecast.inference import Params, predict_batch
+from jaxfoot.forecast.inference import Params, predict, predict_batch
 from jaxfoot.forecast.model import Model
 from jaxfoot.models import Baller2vec, Network, Scene
 from jaxfoot.synthetic import simulate
@@ -55,10 +56,13 @@ def weights_for(network: Network) -> Params:
 def forecasting(label: str, network: Network, count: int, agents: int) -> Side:
     """From scenes on the host to forecasts on the host."""
     arguments = network, weights_for(network), scenes_for(network, count, agents)
+    # On an accelerator `predict` would pad a small batch to hundreds of scenes.
+    run = predict if on_cpu() else predict_batch
+    calls = min(tuning().calls_at_once, -(-count // tuning().scenes_per_call))
     return Side(
         label,
-        lambda: jax.tree.map(np.asarray, predict_batch(*arguments)),
-        working_bytes=lambda: _working_bytes(predict_batch, *arguments),
+        lambda: jax.tree.map(np.asarray, run(*arguments)),
+        working_bytes=lambda: calls * _working_bytes(predict_batch, *arguments),
     )
 
 
@@ -81,9 +85,10 @@ def forecasting_a_match(label: str, network: Network) -> Side:
 
 
 def training(label: str, network: Network, batch: int, **settings: Any) -> Side:
-    """A whole step on one device: cut and augment windows, take the gradient, clip and update."""
+    """A whole step on one GPU or all cores: cut and augment windows, take the gradient, clip and update."""
     chosen = Settings(batch=batch, steps=10**9, **settings)
-    mesh = Mesh(np.array(jax.devices()[:1]).reshape(1, 1), AXES)
+    devices = jax.devices()[: math.gcd(jax.device_count(), batch) if on_cpu() else 1]
+    mesh = Mesh(np.array([devices]), AXES)
     part = Parts([from_match(simulate(minutes=4).match)], chosen.device_megabytes, mesh).placed(0)
     state = on_every_device(initial_state(network, chosen, weights_for(network)), mesh)
     step = make_step(network.clone(dtype=tuning().precision), chosen, mesh, steps_per_call())
@@ -93,7 +98,9 @@ def training(label: str, network: Network, batch: int, **settings: Any) -> Side:
         state, losses = step(state, part)
         return np.asarray(losses)
 
-    return Side(label, call, steps_per_call(), lambda: _working_bytes(step, state, part))
+    return Side(
+        label, call, steps_per_call(), lambda: mesh.size * _working_bytes(step, state, part)
+    )
 
 
 def _working_bytes(function: Any, *arguments: Any) -> int:

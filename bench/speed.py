@@ -13,6 +13,7 @@ from bench.rows import ROWS, Table
 from bench.sweeps import sweep
 from bench.timing import progress
 from bench.workload import QUICK, Workload
+from jaxfoot.devices import one_device_per_core
 from jaxfoot.files import atomic, check_output
 
 GOALS = [name for name, row in ROWS.items() if row.goal]
@@ -40,7 +41,9 @@ def main(arguments: list[str]) -> None:
         check_output(options.json, [".json"])
 
     names = {name for chosen in options.only for name in GROUPS.get(chosen, [chosen])}
-    results = measure(QUICK if options.quick else Workload(), names)
+    workload = QUICK if options.quick else Workload()
+    one_device_per_core(workload.batch)
+    results = measure(workload, names)
     print(speed_tables.markdown(results))
     if options.json:
         _write(options.json, [row for row in results["rows"] if row["goal"]])

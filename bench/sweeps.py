@@ -1,12 +1,12 @@
 """Latency against batch size, number of agents and horizon."""
 
-import os
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from bench.ours import forecasting
 from bench.timing import Side, take_turns
 from bench.workload import Workload
+from jaxfoot.devices import CORES
 
 
 def sweep(work: Workload) -> list[dict[str, Any]]:
@@ -25,7 +25,7 @@ def sweep(work: Workload) -> list[dict[str, Any]]:
         network = getattr(work, arch).clone(horizon=size["horizon"])
         sides[arch, *size.values()] = forecasting(arch, network, size["batch"], size["agents"])
     # Compiling is most of the sweep's time, and is not reported.
-    with ThreadPoolExecutor(max((os.cpu_count() or 1) // 2, 1)) as pool:
+    with ThreadPoolExecutor(max(CORES // 2, 1)) as pool:
         list(pool.map(Side.warm, sides.values()))
     take_turns(list(sides.values()), work.seconds / 8, rounds=3)
     return [

@@ -18,7 +18,7 @@ class Workload(NamedTuple):
     """Of timed calls for each side of a row."""
     quick: bool = False
     """Leaves out torch.compile, and takes few runs for `assign` and `cluster`."""
-    batches: tuple[int, ...] = (1, 4, 16, 64)
+    batches: tuple[int, ...] = (1, 32, 128)
     squads: tuple[int, ...] = (5, 11, 21, 41)
     horizons: tuple[int, ...] = (5, 15, 25, 35)
 

@@ -1,6 +1,12 @@
 """Every choice that depends on the device, made in one place. None changes a result's meaning."""
 
+import os
+from contextlib import suppress
 from dataclasses import dataclass
+
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+COMPILER_OPTIONS = {"xla_cpu_prefer_vector_width": 512}
+"""For the outermost `jit` around a network. XLA would use half of an AVX-512 register."""
 
 
 @dataclass(frozen=True)
@@ -14,7 +20,7 @@ class Tuning:
     runs_per_step: int
     """Runs that are measured exactly against every curve at once; a power of two up to 8192."""
     split_fusions: bool
-    """Whether the Bézier kernels keep XLA from fusing their heavy loops with other work."""
+    """Whether kernels keep XLA from fusing their heavy loops with other work."""
     scatter_is_repeatable: bool
     """Whether sums by group may use scatter-add, whose order varies on a GPU."""
     scenes_per_chunk: int
@@ -27,8 +33,8 @@ class Tuning:
     """Of activations in training."""
     heads_in_lanes: bool
     """Whether attention with many narrow heads runs as elementwise loops, not matrix products."""
-    barriers_hold: bool
-    """Whether `optimization_barrier` keeps XLA from fusing across it."""
+    calls_at_once: int
+    """Host threads that each forecast scenes of their own."""
 
 
 CPU = Tuning(
@@ -42,7 +48,7 @@ CPU = Tuning(
     steps_per_dispatch=10,
     precision="float32",
     heads_in_lanes=True,
-    barriers_hold=False,
+    calls_at_once=CORES,
 )
 ACCELERATOR = Tuning(
     samples_per_slab=64,
@@ -55,7 +61,7 @@ ACCELERATOR = Tuning(
     steps_per_dispatch=50,
     precision="bfloat16",
     heads_in_lanes=False,
-    barriers_hold=True,
+    calls_at_once=1,
 )
 
 
@@ -64,3 +70,18 @@ def tuning() -> Tuning:
     import jax
 
     return CPU if jax.default_backend() == "cpu" else ACCELERATOR
+
+
+def one_device_per_core(scenes: int) -> None:
+    """Let each core of a CPU train on its own part of a batch of this many scenes.
+
+    That is up to twice as fast as all cores sharing each small operation. It does nothing once
+    JAX has started, or if the user has set a number of devices.
+    """
+    import jax
+
+    forced = "device_count" in os.environ.get("XLA_FLAGS", "")
+    if jax.config.values["jax_num_cpu_devices"] < 0 and not forced:
+        count = max(count for count in range(1, CORES + 1) if scenes % count == 0)
+        with suppress(RuntimeError):
+            jax.config.update("jax_num_cpu_devices", count)

@@ -65,13 +65,13 @@ def attend_in_lanes(
 
 def stored(x: Any) -> Any:
     """`x`, computed by itself: fused with a reshape after it, its loop would not be vectorised."""
-    if tuning().barriers_hold:
-        return lax.optimization_barrier(x)
+    if not tuning().split_fusions:
+        return x
 
     def never(_: Any) -> Array:
         return lax.optimization_barrier(jnp.bool(False))
 
-    # XLA cannot see in time that this loop never runs, and fuses nothing across it.
+    # XLA removes a plain barrier before it fuses, but keeps this loop that never runs.
     return lax.while_loop(never, lambda x: jax.tree.map(lax.neg, x), x)
 
 

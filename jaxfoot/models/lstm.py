@@ -1,5 +1,7 @@
 """The recurrent baseline: RED (Becker et al., 2018)."""
 
+from typing import Any
+
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
@@ -20,7 +22,7 @@ class Lstm(Network):
         steps, valid = jax.vmap(displacements)(positions, known)
         # The ball's steps are several times a player's; arcsinh brings both to unit scale.
         inputs = jnp.concatenate([jnp.arcsinh(2 * steps), valid[..., None]], -1)
-        state = nn.RNN(nn.OptimizedLSTMCell(self.width, dtype=self.dtype, name="cell"))(inputs)
+        state: Any = nn.RNN(nn.OptimizedLSTMCell(self.width, dtype=self.dtype, name="cell"))(inputs)
 
         x = nn.relu(nn.Dense(self.hidden, dtype=self.dtype, name="head_in")(state[:, -1]))
         start = nn.initializers.variance_scaling(1e-2, "fan_in", "normal")

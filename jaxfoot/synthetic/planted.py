@@ -24,7 +24,7 @@ class Runs:
         self.timer = rng.uniform(0.5, 3, passages)
         self.side = np.ones(passages)
         self.start, self.velocity, self.turn = np.zeros((3, passages), complex)
-        self.log: list[tuple[int, int, int, int, int, int]] = []
+        self.log: list[tuple] = []
         """Passage, type, runner, marker, first step and last step of each run."""
 
     def advance(

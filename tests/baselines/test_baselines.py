@@ -1,3 +1,5 @@
+from functools import partial
+
 import chex
 import jax
 import numpy as np
@@ -7,6 +9,7 @@ import scipy.fft
 
 from jaxfoot.models import Scene
 from jaxfoot.models.simlpe import dct_matrix
+from jaxfoot.testing import assert_permutation_equivariant
 
 each = pytest.mark.parametrize("name", ["lstm", "simlpe", "baller2vec"])
 
@@ -61,3 +64,16 @@ def test_simlpe_leaves_a_player_without_a_slot_in_place(small, scene):
     forecast = jax.jit(network.apply)(random_weights(network, scene), scene)
     still = (forecast == scene.positions[:, network.history - 1, None]).all(axis=(1, 2))
     assert sorted(scene.role[np.asarray(still)]) == [1, 2]
+
+
+def test_the_permutation_check_passes_the_lstm(small):
+    assert_permutation_equivariant(small["lstm"])
+
+
+@pytest.mark.parametrize("name", ["simlpe", "baller2vec"])
+def test_the_permutation_check_rejects_the_bare_networks(name, small, scene):
+    forecaster = partial(
+        jax.jit(small[name].clone(ordered=False).apply), random_weights(small[name], scene)
+    )
+    with pytest.raises(AssertionError, match="Reordering agents"):
+        assert_permutation_equivariant(forecaster, scene)

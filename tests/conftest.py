@@ -1,10 +1,14 @@
 import os
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 os.environ.setdefault("JAX_NUMPY_RANK_PROMOTION", "raise")
+if "JAXFOOT_CACHE" not in os.environ:  # Workers and subprocesses inherit this one.
+    _cache = TemporaryDirectory(prefix="jaxfoot-tests-")
+    os.environ["JAXFOOT_CACHE"] = _cache.name
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -24,6 +28,46 @@ def real_data():
     if not folder.is_dir():
         pytest.skip("set JAXFOOT_TEST_DATA to a folder of real matches")
     return folder
+
+
+@pytest.fixture(scope="session")
+def short_match():
+    """Two simulated minutes at 25 Hz, in two periods."""
+    from jaxfoot.synthetic import simulate
+
+    return simulate(seed=101, minutes=2).match
+
+
+@pytest.fixture(scope="session")
+def short_match_file(short_match, tmp_path_factory):
+    import jaxfoot
+
+    path = tmp_path_factory.mktemp("matches") / "short.parquet"
+    jaxfoot.write(short_match, path)
+    return path
+
+
+@pytest.fixture(scope="session")
+def bundled():
+    import jaxfoot
+
+    return jaxfoot.load()
+
+
+@pytest.fixture
+def compilations():
+    """Grows by one whenever JAX lowers a program, even one that its disk cache then supplies."""
+    import jax.monitoring
+
+    events = []
+
+    def listen(event, seconds, **details):
+        if event.endswith("jaxpr_to_mlir_module_duration"):
+            events.append(details)
+
+    jax.monitoring.register_event_duration_secs_listener(listen)
+    yield events
+    jax.monitoring.unregister_event_duration_listener(listen)
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 """The command line: argument parsing and printing. Heavy imports stay inside the commands."""
 
+import io
 import sys
 from typing import Annotated
 
@@ -32,6 +33,8 @@ def _options(
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. A user's mistake is one message and exit status 2."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # A terminal may lack a name's letters.
     try:
         app(arguments, prog_name="jaxfoot")
     except JaxfootError as error:

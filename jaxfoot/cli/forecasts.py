@@ -131,5 +131,6 @@ def fill(match: MatchFile, output: Table, model: ModelName = None) -> None:
     result = load(model).fill(match)
     result.write(output)
     print(
-        f"Filled {result.players.sum():,} positions of players and {result.ball.sum():,} of the ball, and wrote {output}."
+        f"Filled {result.players.sum():,} positions of players and {result.ball.sum():,} of the "
+        f"ball, and wrote {output}."
     )

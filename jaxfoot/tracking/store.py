@@ -48,10 +48,15 @@ class Facts(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             raise ValueError("impossible pitch, players or direction")
 
 
-def write(match: Match, path: PathLike) -> None:
-    """Store a match as Parquet, which `read` gives back unchanged and any other tool can open."""
+def write(match: Match, path: PathLike, **columns: np.ndarray) -> None:
+    """Store a match as Parquet, which `read` gives back unchanged and any other tool can open.
+
+    Further `columns` have a value for each row of `to_table`.
+    """
     check_output(path, (".parquet",))
     table = to_table(match)
+    for name, values in columns.items():
+        table = table.append_column(name, pa.array(values))
     # Without Arrow's schema, other tools see plain text columns and not categories.
     with (
         atomic(path) as scratch,

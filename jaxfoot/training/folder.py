@@ -64,8 +64,8 @@ class RunFolder:
         ]
         if differences and not self.overwrite:
             raise JaxfootError(
-                f"{self.path} holds an unfinished run, but {'; '.join(differences)}. Resume it with "
-                "the same command as before, or start again with --overwrite."
+                f"{self.path} holds an unfinished run, but {'; '.join(differences)}. Resume it "
+                "with the same command as before, or start again with --overwrite."
             )
         return not differences
 

@@ -8,7 +8,8 @@ from jaxfoot.errors import JaxfootError
 from jaxfoot.forecast.model import Model
 from jaxfoot.forecast.origins import has_history, needed_seconds
 from jaxfoot.forecast.result import Forecast
-from jaxfoot.forecast.windows import cut
+from jaxfoot.forecast.windows import CROWD, usual_agents
+from jaxfoot.models import Scene
 from jaxfoot.tracking import NOBODY, TEAMS, Match, Pitch, Player
 from jaxfoot.tracking.match import BREAK_SECONDS
 
@@ -28,8 +29,14 @@ class Live:
         self._players: dict[str, Player] = {}
         self._time = np.empty(0)
         self._tracks = np.empty((0, 1, 2), np.float32)
-        blank = self._match(1, np.zeros(1), np.zeros((1, 1, 2), np.float32), (), {1: 1})
-        model.predict(cut(blank, np.array([0]), model.network).scenes(np.zeros((1, 1), bool)))
+        # A substitute may be tracked beside the player he replaces, which makes a larger scene.
+        for agents in (usual_agents(model.network), CROWD):
+            known = np.zeros((1, agents, model.network.history + model.network.horizon), bool)
+            positions, role = (
+                np.zeros((*known.shape, 2), np.float32),
+                np.zeros((1, agents), np.int32),
+            )
+            model.predict(Scene(positions, known, role))  # type: ignore[arg-type]
 
     def push(
         self,
@@ -78,20 +85,14 @@ class Live:
         if possession is not None:
             self._possession = TEAMS.index(possession)
 
-        match = self._match(period, self._time, self._tracks, goalkeepers, self._direction)
+        match = self._match(goalkeepers)
         origin = np.array([len(self._time) - 1])
         if not has_history(match, origin, self._model.network)[0]:
             return None
         return self._model.forecast_frames(match, origin)
 
-    def _match(
-        self,
-        period: int,
-        time: np.ndarray,
-        tracks: np.ndarray,
-        goalkeepers: Collection[str],
-        direction: dict[int, int],
-    ) -> Match:
+    def _match(self, goalkeepers: Collection[str]) -> Match:
+        period, time, tracks = self._period, self._time, self._tracks
         keeper = np.array([name in goalkeepers for name in self._players], bool)
         return Match(
             name="live",
@@ -104,7 +105,7 @@ class Live:
             goalkeeper=np.broadcast_to(keeper, (len(time), len(keeper))),
             possession=np.full(len(time), self._possession),
             in_play=np.ones(len(time), bool),
-            home_direction=direction,
+            home_direction=self._direction,
         )
 
 

@@ -19,6 +19,8 @@ from jaxfoot.tracking.resample import sample, track_pieces
 
 RECENT_FRAMES = 7
 """An agent is forecast if it was seen in this many last frames, about a second."""
+CROWD = 32
+"""A scene with more than the usual agents is padded to a multiple of this."""
 _WINDOWS_PER_BATCH = 512
 
 
@@ -90,11 +92,11 @@ def cut(match: Match, origins: Int[np.ndarray, " windows"], network: Network) ->
         seen &= role[:, None] < ATTACKING_KEEPER
     recency = (seen[:, :history] * np.arange(1, history + 1)[:, None]).max(axis=1)
 
-    # Everyone current is kept, and those who left the view fill what room remains.
-    room = np.maximum((recency > max(history - RECENT_FRAMES, 0)).sum(1), usual_agents(network))
-    agents = (
-        usual_agents(network) if room.max() == usual_agents(network) else -(-room.max() // 16) * 16
-    )
+    # Everyone in view is kept, and those who left it last fill what room remains.
+    room = np.maximum((recency == history).sum(1), usual_agents(network))
+    agents = usual_agents(network)
+    if room.max() > agents:
+        agents = -(-room.max() // CROWD) * CROWD
     order = np.argsort(-recency, axis=1, kind="stable")[:, :agents]
     window = np.arange(len(origins))[:, None]
     kept = (recency[window, order] > 0) & (np.arange(order.shape[1]) < room[:, None])

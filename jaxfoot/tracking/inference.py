@@ -48,7 +48,9 @@ def settle_play(match: Match, seen: Sightings) -> Match:
     }
     for column, frames_missing in missing.items():
         if count := int(frames_missing.sum()):
-            inferred.add(column)
+            # A file that marks any stoppage has given the ball's state, blanks or not.
+            if column != "in_play" or not (seen.in_play == 0).any():
+                inferred.add(column)
             if count < len(match.time):
                 notes.append(f"{column} was inferred for the {count:,} frames that lack it.")
     if flicker := int(((possession != match.possession) & ~missing["possession"]).sum()):

@@ -4,7 +4,7 @@ import math
 import signal
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -12,7 +12,6 @@ from typing import Any
 
 import jax
 import numpy as np
-from msgspec import structs
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
@@ -20,11 +19,12 @@ from jaxfoot.devices import tuning
 from jaxfoot.errors import JaxfootError
 from jaxfoot.forecast.model import Model
 from jaxfoot.forecast.windows import Windows
+from jaxfoot.models import Network
 from jaxfoot.training.checkpoints import Checkpoints
 from jaxfoot.training.log import Log
 from jaxfoot.training.settings import Settings
 from jaxfoot.training.sharding import Parts, gathered, make_mesh, on_every_device, on_host
-from jaxfoot.training.step import initial_state, make_step
+from jaxfoot.training.step import compiled_part, initial_state, make_step
 from jaxfoot.training.validation import validation_ade
 
 STEPS_PER_PART = 50
@@ -53,6 +53,13 @@ def _deferred_signals() -> Iterator[list[int]]:
             signal.signal(number, handler)
 
 
+def compiled_steps(network: Network, settings: Settings, per_dispatch: int) -> Callable[..., Any]:
+    """The step that `fit` dispatches: on every device, in the precision that suits them."""
+    precision = tuning().precision if settings.precision == "auto" else settings.precision
+    network = network.clone(dtype=precision)
+    return make_step(network, compiled_part(settings), make_mesh(), per_dispatch)
+
+
 def fit(
     start: Model,
     settings: Settings,
@@ -65,9 +72,7 @@ def fit(
     mesh, leader = make_mesh(), jax.process_index() == 0
     every = settings.validate_every or min(-(-settings.steps // 500) * 50, 2000)
     per_dispatch = min(math.gcd(tuning().steps_per_dispatch, every), settings.steps)
-    precision = tuning().precision if settings.precision == "auto" else settings.precision
-    network, unseeded = start.network.clone(dtype=precision), structs.replace(settings, seed=0)
-    several_steps = make_step(network, unseeded, mesh, per_dispatch)
+    several_steps = compiled_steps(start.network, settings, per_dispatch)
     weights = [teacher.params for teacher in teachers]
     lessons = (
         on_every_device(jax.tree.map(lambda *x: np.stack(x), *weights), mesh) if weights else None

@@ -6,19 +6,21 @@ from typing import Any
 import jax.numpy as jnp
 import optax
 from flax.traverse_util import flatten_dict, unflatten_dict
+from jaxtyping import Array
 
 from jaxfoot.forecast.inference import Params
 from jaxfoot.training.settings import Settings
 
 
+def schedule(step: Array, steps: Array) -> Array:
+    """The share of the learning rate in use: a short warm-up, then a cosine down to 1%."""
+    warm_up = jnp.minimum((step + 1) / jnp.clip(steps / 20, 1, 500), 1)
+    return warm_up * (0.505 + 0.495 * jnp.cos(jnp.pi * step / steps))
+
+
 def make_optimizer(settings: Settings) -> optax.GradientTransformation:
     """Clip, then Muon for hidden matrices and AdamW for the rest, or AdamW for everything."""
-    shape = optax.warmup_cosine_decay_schedule(
-        0.02, 1.0, min(settings.steps // 20, 500), settings.steps, 0.01
-    )
-
-    def rate(step: Any) -> Any:
-        return settings.learning_rate * shape(step)
+    rate = settings.learning_rate
 
     def is_hidden(path: tuple[str, ...], weight: Any) -> bool:
         edge = any(name.startswith(("embed", "head")) for name in path)

@@ -110,7 +110,7 @@ def _teacher_settings(settings: Settings, index: int) -> Settings:
         batch=settings.teachers.batch,
         validate_every=None,
         seed=(settings.seed + index + 1) % 2**31,
-        augment=changed(settings.augment, distort=0.0),
+        augment=changed(settings.augment, distort=settings.teachers.distort),
     )
 
 

@@ -25,8 +25,8 @@ class Augment(Struct, frozen=True, forbid_unknown_fields=True):
     """Chance of seeing only what a camera that follows the ball would."""
     noise: Amount = 0.04
     """Inputs get tracking noise of up to this many metres, since vendors smooth differently."""
-    distort: Amount = 0.0
-    """Stretches, turns and shifts the scene and its players. For learning from teachers."""
+    distort: Amount = 0.7
+    """Stretches, turns and shifts the scene and its players. 1 is up to 8 m and 23 degrees."""
 
 
 class Teachers(Struct, frozen=True, forbid_unknown_fields=True):
@@ -35,6 +35,7 @@ class Teachers(Struct, frozen=True, forbid_unknown_fields=True):
     count: Annotated[int, Meta(ge=0, le=64)] = 0
     steps: Count = 2000
     batch: Annotated[int, Meta(ge=1, le=2**20)] = 48
+    distort: Amount = 0.7
 
 
 class Settings(Struct, frozen=True, forbid_unknown_fields=True):

@@ -16,7 +16,7 @@ from jaxfoot.forecast.inference import Params
 from jaxfoot.forecast.windows import usual_agents
 from jaxfoot.models.interface import Network, Scene
 from jaxfoot.training.examples import Example, draw_example
-from jaxfoot.training.optimizer import make_optimizer
+from jaxfoot.training.optimizer import make_optimizer, schedule
 from jaxfoot.training.settings import Settings
 from jaxfoot.training.sharding import AXES, Part
 
@@ -29,22 +29,31 @@ class State(NamedTuple):
     optimizer: Any
     diverged: Bool[Array, ""]
     seed: Int[Array, ""]
+    steps: Int[Array, ""]
+    """In the whole run."""
+
+
+def compiled_part(settings: Settings) -> Settings:
+    """Without what a step reads from its state or never reads, so runs share a compilation."""
+    return replace(settings, seed=0, steps=1, validate_every=None)
 
 
 def initial_state(network: Network, settings: Settings, params: Params | None = None) -> State:
     """Fresh weights from the seed, or the given ones, with an empty optimiser."""
-    return _initial_state(network, replace(settings, seed=0), params, settings.seed)
+    return _initial_state(network, compiled_part(settings), params, settings.seed, settings.steps)
 
 
 @partial(jax.jit, static_argnums=(0, 1))
-def _initial_state(network: Network, settings: Settings, params: Any, seed: Any) -> State:
+def _initial_state(
+    network: Network, settings: Settings, params: Any, seed: Any, steps: Any
+) -> State:
     if params is None:
         shape = (usual_agents(network), network.history + network.horizon)
         blank = Scene(jnp.zeros((*shape, 2)), jnp.ones(shape, bool), jnp.zeros(shape[0], int))
         # This generator compiles in a fraction of the default one's time.
         params = network.init(jax.random.key(seed, impl="rbg"), blank)["params"]
     moments = make_optimizer(settings).init(params)
-    return State(jnp.int32(0), params, moments, jnp.bool(False), jnp.int32(seed))
+    return State(jnp.int32(0), params, moments, jnp.bool(False), jnp.int32(seed), jnp.int32(steps))
 
 
 def summed_gradient(
@@ -93,8 +102,7 @@ def make_step(
 ) -> Callable[..., tuple[State, Float[Array, " steps"]]]:
     """Several steps in one compiled call that reuses the state's buffers, and their losses.
 
-    Steps after the run's last, or after a loss that is not finite, change nothing. The seed
-    comes from the state, so that runs which differ only in it share one compilation.
+    Steps after the run's last, or after a loss that is not finite, change nothing.
     """
     optimizer = make_optimizer(settings)
     per_device = settings.batch // mesh.size
@@ -124,9 +132,10 @@ def make_step(
     def one_step(part: Part, teachers: Any, state: State, _: None) -> tuple[State, Array]:
         loss, gradients = gradient(state, part, teachers)
         updates, moments = optimizer.update(gradients, state.optimizer, state.params)
+        updates = optax.tree.scale(schedule(state.step, state.steps), updates)
         params: Any = optax.apply_updates(state.params, updates)
         after = state._replace(step=state.step + 1, params=params, optimizer=moments)
-        due = (state.step < settings.steps) & ~state.diverged
+        due = (state.step < state.steps) & ~state.diverged
         finite = jnp.isfinite(loss + optax.tree.norm(gradients))
         state = jax.tree.map(partial(jnp.where, due & finite), after, state)
         return state._replace(diverged=state.diverged | (due & ~finite)), loss

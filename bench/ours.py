@@ -85,7 +85,7 @@ def forecasting_a_match(label: str, network: Network) -> Side:
 
 
 def training(label: str, network: Network, batch: int, **settings: Any) -> Side:
-    """A whole step on one GPU or all cores: cut and augment windows, take the gradient, clip and update."""
+    """A whole step on one GPU or all cores: draw windows, take the gradient, clip and update."""
     chosen = Settings(batch=batch, steps=10**9, **settings)
     devices = jax.devices()[: math.gcd(jax.device_count(), batch) if on_cpu() else 1]
     mesh = Mesh(np.array([devices]), AXES)

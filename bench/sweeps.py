@@ -7,6 +7,7 @@ from bench.ours import forecasting
 from bench.timing import Side, take_turns
 from bench.workload import Workload
 from jaxfoot.devices import CORES
+from jaxfoot.models import Fast, Network
 
 
 def sweep(work: Workload) -> list[dict[str, Any]]:
@@ -22,7 +23,7 @@ def sweep(work: Workload) -> list[dict[str, Any]]:
     ]
     sides: dict[tuple, Side] = {}
     for _, _, arch, size in points:
-        network = getattr(work, arch).clone(horizon=size["horizon"])
+        network = _with_horizon(getattr(work, arch), size["horizon"])
         sides[arch, *size.values()] = forecasting(arch, network, size["batch"], size["agents"])
     # Compiling is most of the sweep's time, and is not reported.
     with ThreadPoolExecutor(max(CORES // 2, 1)) as pool:
@@ -37,3 +38,11 @@ def sweep(work: Workload) -> list[dict[str, Any]]:
         }
         for axis, value, arch, size in points
     ]
+
+
+def _with_horizon(network: Network, horizon: int) -> Network:
+    if isinstance(network, Fast):
+        # It reads a little more of the history, to make a whole number of patches.
+        context = network.context + -(network.context + horizon) % network.patch
+        return network.clone(horizon=horizon, context=context)
+    return network.clone(horizon=horizon)

@@ -1,5 +1,3 @@
-from functools import partial
-
 import chex
 import jax
 import numpy as np
@@ -72,8 +70,5 @@ def test_the_permutation_check_passes_the_lstm(small):
 
 @pytest.mark.parametrize("name", ["simlpe", "baller2vec"])
 def test_the_permutation_check_rejects_the_bare_networks(name, small, scene):
-    forecaster = partial(
-        jax.jit(small[name].clone(ordered=False).apply), random_weights(small[name], scene)
-    )
     with pytest.raises(AssertionError, match="Reordering agents"):
-        assert_permutation_equivariant(forecaster, scene)
+        assert_permutation_equivariant(small[name].clone(ordered=False), scene)

@@ -1,0 +1,170 @@
+"""Pull: how far a run is expected to draw each defender.
+
+The defence is forecast twice, given the ball and the whole attack: once with the runner's real
+path, and once with a path that holds no run. This is a conditional forecast, not proof of cause.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from jaxtyping import Bool, Float, Int
+
+from jaxfoot.errors import JaxfootError
+from jaxfoot.forecast import Model, load
+from jaxfoot.forecast.conditions import labels
+from jaxfoot.forecast.origins import has_history
+from jaxfoot.forecast.windows import Windows, cut_in_batches
+from jaxfoot.models.interface import ATTACKING_KEEPER, FRAME_SECONDS
+from jaxfoot.runs.collection import Runs
+from jaxfoot.runs.detection import detect
+from jaxfoot.tracking import NOBODY, Match, read
+from jaxfoot.tracking.resample import SAME_INSTANT, stretch_of
+
+LEAD_SECONDS = 1.0
+"""A run is detected at full stride, so forecasts start this much earlier, before anyone reacts."""
+JOG_SPEED, EASING_SECONDS = 3.0, 0.5
+
+
+@dataclass(frozen=True, repr=False)
+class Pull:
+    """A row for each outfield defender in view at each run, in the match's own coordinates."""
+
+    table: pd.DataFrame
+    """`run, team, player, player_name, metres`, with each run's most drawn defender first."""
+    who: Int[np.ndarray, " rows"]
+    """One more than the defender's index into `match.players`."""
+    with_run: Float[np.ndarray, "rows steps 2"]
+    without_run: Float[np.ndarray, "rows steps 2"]
+    no_run: Float[np.ndarray, "rows steps 2"]
+    """The path that stood in for the runner's."""
+
+    def __repr__(self) -> str:
+        return f"<Pull of {self.table.run.nunique()} runs>"
+
+    def strongest(self) -> pd.DataFrame:
+        """The row of each run's most drawn defender."""
+        return self.table.drop_duplicates("run")
+
+
+@dataclass(frozen=True)
+class Setting:
+    """A batch of runs as a network sees them, in which only the runner's path is left to vary."""
+
+    run: Int[np.ndarray, " runs"]
+    windows: Windows
+    runner: Bool[np.ndarray, "runs agents"]
+    mates: Bool[np.ndarray, "runs agents"]
+    opponents: Bool[np.ndarray, "runs agents"]
+    last: Int[np.ndarray, " runs"]
+    """The step of the forecast at which the run ends, or the forecast does."""
+
+    @property
+    def defenders(self) -> Bool[np.ndarray, "runs agents"]:
+        """The outfield opponents in view, for the runners who are in view themselves."""
+        windows = self.windows
+        recent = windows.seen[..., windows.history - 2 : windows.history].all(-1)
+        ending = windows.seen[np.arange(len(self.run)), :, windows.history + self.last]
+        tracked = (self.runner & recent & ending).any(1)
+        outfield = windows.role < ATTACKING_KEEPER
+        return self.opponents & outfield & windows.current & tracked[:, None]
+
+    @property
+    def real(self) -> Float[np.ndarray, "runs steps 2"]:
+        """The runner's real future."""
+        return self._of_runner(self.windows.truth)[:, self.windows.history :]
+
+    @property
+    def no_run(self) -> Float[np.ndarray, "runs steps 2"]:
+        """The runner eases into moving as the team-mates do, at no more than a jog."""
+        windows, now = self.windows, self.windows.history - 1
+        velocity = np.diff(windows.truth[:, :, now - 1 :], axis=2) / FRAME_SECONDS
+        counted = windows.seen[..., now:] & windows.seen[..., now - 1 : -1]
+        counted &= (self.mates & (windows.role < ATTACKING_KEEPER))[..., None]
+        team = (velocity * counted[..., None]).sum(1) / np.maximum(counted.sum(1), 1)[..., None]
+        team *= JOG_SPEED / np.maximum(np.linalg.norm(team, axis=-1, keepdims=True), JOG_SPEED)
+        own = np.exp(-np.arange(1, team.shape[1]) * FRAME_SECONDS / EASING_SECONDS)[:, None]
+        eased = own * self._of_runner(velocity)[:, :1] + (1 - own) * team[:, 1:]
+        start = self._of_runner(windows.truth)[:, now, None]
+        return (start + np.cumsum(eased, axis=1) * FRAME_SECONDS).astype(np.float32)
+
+    def response(
+        self, model: Model, path: Float[np.ndarray, "runs steps 2"]
+    ) -> Float[np.ndarray, "runs agents steps 2"]:
+        """Everyone's forecast if the runner takes `path`. No opponent's future is given."""
+        scenes = self.windows.scenes(~self.opponents)
+        run, agent = np.nonzero(self.runner)
+        np.asarray(scenes.positions)[run, agent, self.windows.history :] = path[run]
+        return model.predict(scenes).positions[:, :, -path.shape[1] :]
+
+    def _of_runner(self, values: np.ndarray) -> np.ndarray:
+        return values[np.arange(len(self.run)), self.runner.argmax(1)]
+
+
+def measure_pull(match: Any, runs: Runs | None = None, model: Model | None = None) -> Pull:
+    """The pull of a match's off-ball runs, or of those among `runs`.
+
+    `metres` is how much further a defender goes, in the direction that the run takes the runner,
+    by the time it ends. Runs with too little tracking before them get no rows.
+    """
+    match, model = read(match), model or load()
+    if model.task != "all" or not model.network.sees_given_futures:
+        raise JaxfootError(
+            f"Pull needs a model trained for all tasks, such as the bundled one; this is "
+            f"`{model.arch}` for {model.task}."
+        )
+    none, no_paths = np.empty(0, int), np.empty((0, model.network.horizon, 2), np.float32)
+    parts = [(none, none, np.empty(0), no_paths, no_paths, no_paths)]
+    for setting in settings(match, detect(match) if runs is None else runs, model):
+        real, no_run = setting.real, setting.no_run
+        drawn, undrawn = setting.response(model, real), setting.response(model, no_run)
+        row, agent = np.nonzero(setting.defenders)
+        last, turn = setting.last[row], setting.windows.turn[row, None, None]
+        course = (real - no_run)[row, last]
+        course /= np.maximum(np.linalg.norm(course, axis=-1, keepdims=True), 1e-6)
+        metres = ((drawn - undrawn)[row, agent, last] * course).sum(-1)
+        paths = (path * turn for path in (drawn[row, agent], undrawn[row, agent], no_run[row]))
+        parts.append((setting.run[row], setting.windows.who[row, agent], metres, *paths))
+    run, who, metres, *forecasts = map(np.concatenate, zip(*parts, strict=True))
+    order = np.lexsort((-metres, run))
+    everyone = pd.DataFrame(labels(match), columns=["team", "player"])
+    everyone["player_name"] = ["ball", *(player.name or player.id for player in match.players)]
+    table = everyone.iloc[who[order]].reset_index(drop=True).assign(metres=metres[order].round(2))
+    table.insert(0, "run", run[order])
+    return Pull(table, who[order], *(forecast[order] for forecast in forecasts))
+
+
+def settings(match: Match, runs: Runs, model: Model) -> Iterator[Setting]:
+    """The match's off-ball runs that have enough history, a bounded number at a time."""
+    if match.name not in set(runs.periods["match"]):
+        raise JaxfootError(f"These runs were not detected in {match.name}. Give their own match.")
+    table = runs.table[runs.table.off_ball & (runs.table["match"] == match.name)]
+    table = table[has_history(match, origins(match, table), model.network)]
+    team, done = np.append(NOBODY, match.team), 0
+    for windows in cut_in_batches(match, origins(match, table), model.network):
+        batch, done = table.iloc[done : done + len(windows.origin)], done + len(windows.origin)
+        who = runners(match, batch)[:, None]
+        runner, same = windows.who == who, team[windows.who] == team[who]
+        steps = (batch.end.to_numpy() - match.time[windows.origin]) / FRAME_SECONDS
+        last = np.minimum(steps.astype(int), model.network.horizon) - 1
+        opponents = ~same & (windows.who > 0)
+        yield Setting(batch.run.to_numpy(), windows, runner, same & ~runner, opponents, last)
+
+
+def origins(match: Match, table: pd.DataFrame) -> Int[np.ndarray, " runs"]:
+    """The frame `LEAD_SECONDS` before each run, or the first since a break if that is later."""
+    starts = table.start_frame.to_numpy()
+    found = [
+        first
+        + match.time[first:start].searchsorted(match.time[start] - LEAD_SECONDS - SAME_INSTANT)
+        for first, start in zip(stretch_of(match, starts)[:, 0], starts, strict=True)
+    ]
+    return np.array(found, int)
+
+
+def runners(match: Match, table: pd.DataFrame) -> Int[np.ndarray, " runs"]:
+    """Each run's runner, numbered as in `Windows.who`."""
+    number = {label: who for who, label in enumerate(labels(match))}
+    return np.array([number[label] for label in zip(table.team, table.player, strict=True)], int)

@@ -39,8 +39,10 @@ def marker_check(model: Model, seed: int, minutes: float = 90) -> pd.DataFrame:
     simulation = simulate(seed, minutes)
     match, runs = simulation.match, detect(simulation.match).off_ball()
     planted = pd.merge_asof(
-        simulation.planted.sort_values("start"),
-        runs.table[["run", "period", "start", "team", "player"]].sort_values("start"),
+        *(
+            table.astype({"team": "string", "player": "string"}).sort_values("start")
+            for table in (simulation.planted, runs.table)
+        ),
         on="start",
         by=["period", "team", "player"],
         direction="nearest",

@@ -1,3 +1,116 @@
+"""`jaxfoot demo` and `report`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
 import typer
+from typer import Argument, Option
+
+from jaxfoot.cli.forecasts import ModelName
+from jaxfoot.cli.runs_inputs import SameTeams
+from jaxfoot.errors import JaxfootError
+from jaxfoot.files import check_output
 
 app = typer.Typer()
+
+
+@app.command()
+def demo(
+    output: Annotated[
+        Path, Option("--output", "-o", help="A folder. Nothing in it is replaced.")
+    ] = Path("demo"),
+    train: Annotated[
+        bool, Option("--train", help="Train a fresh model first, which takes some minutes.")
+    ] = False,
+    steps: Annotated[int | None, Option(min=1, help="Optimiser steps for --train.")] = None,
+) -> None:
+    """Import a real match, score and draw a forecast, and write the report."""
+    if output.exists() and not output.is_dir():
+        raise JaxfootError(f"Cannot write into {output}: it is a file. Give a folder.")
+    if steps and not train:
+        raise JaxfootError("--steps says how long --train trains. Give both, or neither.")
+    print("Importing a match...", file=sys.stderr)
+    import jaxfoot
+    from jaxfoot.cli.scores import print_scores
+    from jaxfoot.report.demo import add_file, demo_match, free_name, showcase
+    from jaxfoot.report.forecast_figures import plot_forecast
+    from jaxfoot.report.page import write_report
+    from jaxfoot.training.data import held_out
+    from jaxfoot.training.loop import Interrupted
+
+    match, credit = demo_match()
+    written = {"The match": add_file(output / "match.parquet", lambda to: jaxfoot.write(match, to))}
+    print(f"{' v '.join(match.team_names)}. {credit}")
+    start, end = held_out(match)
+    assert end is not None, "the demo's match is long enough to split"
+    if train:
+        written["The model"] = free_name(output / "model")
+        try:
+            model = jaxfoot.train(start, written["The model"], val=end, steps=steps)
+        except Interrupted as stopped:
+            raise typer.Exit(stopped.exit_status) from None
+    else:
+        model = jaxfoot.load()
+
+    minutes = (end.time[-1] - end.time[0]) / 60
+    print(f"\nScores on the last {minutes:.0f} minutes, which the model was not trained on:")
+    print_scores(model.evaluate(end, "all"))
+    print("\nDrawing a forecast and writing the report...", file=sys.stderr)
+    written["A forecast"] = add_file(
+        output / "forecast.png", lambda to: plot_forecast(showcase(end, model), to)
+    )
+    written["The report"] = add_file(
+        output / "report.html",
+        lambda to: write_report(match, to, model=model if train else None, credit=credit),
+    )
+    print("", *(f"{what + ':':<12}{path}" for what, path in written.items()), sep="\n")
+    print(f"Open {written['The report'].resolve().as_uri()} in a browser.")
+
+
+@app.command()
+def report(
+    matches: Annotated[list[Path], Argument(help="Tracking tables, as CSV or Parquet.")],
+    output: Annotated[Path, Option("--output", "-o", help="An .html file.")],
+    model: ModelName = None,
+    k: Annotated[
+        int | None, Option("--k", "-k", help="Run types. By default, what suits the runs found.")
+    ] = None,
+    vocabulary: Annotated[
+        Path | None, Option(help="Use the types that `runs cluster` saved in this folder.")
+    ] = None,
+    pull: Annotated[
+        bool | None,
+        Option(help="Show which defenders each run draws. By default, with the bundled model."),
+    ] = None,
+    replays: Annotated[
+        int | None, Option(min=0, help="At most this many replays.", show_default="1000")
+    ] = None,
+    same_teams: SameTeams = False,
+    title: Annotated[str | None, Option(help="The page's heading.")] = None,
+) -> None:
+    """Write one offline HTML page: teams, players, run types and replays with forecasts."""
+    check_output(output, (".html", ".htm"), matches)
+    if k is not None and vocabulary:
+        raise JaxfootError("A saved vocabulary has its own number of types. Leave out --k.")
+    from jaxfoot.forecast import load
+    from jaxfoot.report.page import MOST_REPLAYS, write_report
+    from jaxfoot.runs import Vocabulary
+    from jaxfoot.tracking import read_many
+
+    batch = read_many(matches)
+    contents = write_report(
+        batch,
+        output,
+        model=None if model in (None, "bundled") else load(model),
+        types=Vocabulary.load(vocabulary) if vocabulary else k,
+        pull=pull,
+        same_teams=same_teams,
+        replays=MOST_REPLAYS if replays is None else replays,
+        title=title,
+    )
+    print(
+        f"Wrote {output} ({output.stat().st_size / 1e6:.1f} MB): {len(contents.runs):,} off-ball "
+        f"runs, {contents.replays:,} with a replay."
+    )
+    batch.raise_if_failed()

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from jaxfoot.runs.names import NAMES
     from jaxfoot.runs.paths import Paths
     from jaxfoot.runs.profiles import profile, similar_players, top_types
+    from jaxfoot.runs.pull import Pull, measure_pull
     from jaxfoot.runs.rules import RunRules
     from jaxfoot.runs.search import RunIndex
     from jaxfoot.runs.store import load_runs, save_runs
@@ -30,6 +31,7 @@ _MODULES = {
     "names": ("NAMES",),
     "paths": ("Paths",),
     "profiles": ("profile", "similar_players", "top_types"),
+    "pull": ("Pull", "measure_pull"),
     "rules": ("RunRules",),
     "search": ("RunIndex",),
     "store": ("load_runs", "save_runs"),
@@ -40,6 +42,7 @@ __all__ = [
     "ClusterSettings",
     "Clustering",
     "Paths",
+    "Pull",
     "RunIndex",
     "RunRules",
     "Runs",
@@ -55,6 +58,7 @@ __all__ = [
     "fit_runs",
     "learn",
     "load_runs",
+    "measure_pull",
     "pack",
     "profile",
     "save_runs",

@@ -23,8 +23,8 @@ from jaxfoot.runs.detection import detect
 from jaxfoot.tracking import NOBODY, Match, read
 from jaxfoot.tracking.resample import SAME_INSTANT, stretch_of
 
-LEAD_SECONDS = 1.0
-"""A run is detected at full stride, so forecasts start this much earlier, before anyone reacts."""
+LEAD_SECONDS = 0.5
+"""A run is detected at full stride, so forecasts start this much earlier, as the burst begins."""
 JOG_SPEED, EASING_SECONDS = 3.0, 0.5
 
 
@@ -116,7 +116,7 @@ def measure_pull(match: Any, runs: Runs | None = None, model: Model | None = Non
             f"`{model.arch}` for {model.task}."
         )
     none, no_paths = np.empty(0, int), np.empty((0, model.network.horizon, 2), np.float32)
-    parts = [(none, none, np.empty(0), no_paths, no_paths, no_paths)]
+    parts: list[tuple] = [(none, none, np.empty(0), no_paths, no_paths, no_paths)]
     for setting in settings(match, detect(match) if runs is None else runs, model):
         real, no_run = setting.real, setting.no_run
         drawn, undrawn = setting.response(model, real), setting.response(model, no_run)
@@ -138,9 +138,10 @@ def measure_pull(match: Any, runs: Runs | None = None, model: Model | None = Non
 
 def settings(match: Match, runs: Runs, model: Model) -> Iterator[Setting]:
     """The match's off-ball runs that have enough history, a bounded number at a time."""
-    if match.name not in set(runs.periods["match"]):
-        raise JaxfootError(f"These runs were not detected in {match.name}. Give their own match.")
     table = runs.table[runs.table.off_ball & (runs.table["match"] == match.name)]
+    same_clock = (match.time.take(table.start_frame, mode="clip") == table.start).all()
+    if match.name not in set(runs.periods["match"]) or not same_clock:
+        raise JaxfootError(f"These runs were not detected in {match.name}. Give their own match.")
     table = table[has_history(match, origins(match, table), model.network)]
     team, done = np.append(NOBODY, match.team), 0
     for windows in cut_in_batches(match, origins(match, table), model.network):

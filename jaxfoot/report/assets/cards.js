@@ -34,13 +34,14 @@ function showTeams(watch) {
       { class: `panel team kit-${team.kit}` },
       html("h3", {}, badge(team.kit), team.name),
       figures(
-        figure(whole(own.length), "off-ball runs"),
+        figure(whole(own.length), own.length === 1 ? "off-ball run" : "off-ball runs"),
         figure(`${whole((100 * team.minutesWithBall) / team.minutes)}%`, "possession"),
         own.length && figure(meanLength(own), "average run"),
         figure(whole(own.filter((run) => run.name === "In behind").length), "in behind"),
       ),
-      own.length &&
-        html("div", { class: "split" }, map, bars(kinds(own), longest, map, (kind) => watch({ team: team.index, kind }))),
+      own.length
+        ? html("div", { class: "split" }, map, bars(kinds(own), longest, map, (kind) => watch({ team: team.index, kind })))
+        : html("p", { class: "muted" }, "No off-ball run was found for this team."),
       leaders.length &&
         html(
           "p",
@@ -60,7 +61,7 @@ function showPlayers(watch) {
   function card([player, own]) {
     const map = runMap(own, `Where ${player.name} ran`, 2.4);
     const kinds = grouped(own, (run) => run.name).slice(0, 3);
-    const position = player.position + (player.guessed ? "*" : "");
+    const position = capital(player.position) + (player.guessed ? "*" : "");
     return html(
       "article",
       { class: `panel player kit-${player.team.kit}` },
@@ -74,13 +75,13 @@ function showPlayers(watch) {
       ),
       map,
       bars(kinds, own.length, map, (kind) => watch({ player: player.index, kind })),
-      html("button", { onclick: () => watch({ player: player.index }) }, `Watch ${player.shortName}`),
+      html("button", { onclick: () => watch({ player: player.index }), "aria-label": `Watch the runs of ${player.name}` }, "Watch these runs"),
     );
   }
 
   const squad = byId("squad");
   const inSquad = ([player]) => squad.value === "" || player.team === teams[squad.value];
-  const show = () => showCards(byId("player-cards"), everyone.filter(inSquad), card, 10);
+  const show = () => showCards(byId("player-cards"), everyone.filter(inSquad), card, 12);
   setOptions(squad, "All teams", teams.map((team) => [team.index, team.name]));
   squad.addEventListener("change", show);
   show();

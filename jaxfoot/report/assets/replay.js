@@ -2,7 +2,7 @@
 
 const VIEWS = {
   off: ["Off", "The play as it was tracked."],
-  mp: ["Everyone", "Where the model expected everyone to go, knowing only the play up to a second before the run."],
+  mp: ["Everyone", "Where the model expected everyone to go, knowing only the play up to half a second before the run."],
   cmp1: ["Players", "Where the model expected the players to go, knowing where the ball went."],
   cmp2: ["Defence", "Where the model expected the defence to go, knowing what the attack and the ball did."],
   cmp3: ["Attack", "Where the model expected the attack to go, knowing what the defence and the ball did."],
@@ -24,7 +24,7 @@ function explain(run, replay, name) {
   });
   return [
     html("b", {}, `This run is expected to draw ${new Intl.ListFormat("en-GB").format(drawn) || "nobody far"}. `),
-    "Ghosts show the forecast had the runner kept pace with the team, and arrows how the run changes it.",
+    "The outlines are the forecast had the runner only jogged with the team.",
   ];
 }
 
@@ -79,6 +79,7 @@ function viewer() {
     byId("explanation").replaceChildren(...[explain(run, replay, name)].flat());
     byId("heading").textContent = run ? `${run.player.team.name} attack →` : "";
     byId("key").classList.toggle("plain", !view);
+    byId("pull-key").hidden = !view?.drawn;
     for (const part of byId("key").querySelectorAll(".ranged")) part.hidden = !view?.radii;
     if (replay) seek(time);
   }

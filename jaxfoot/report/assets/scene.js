@@ -67,7 +67,8 @@ function ghostLayer(field, view, agents, shown, ranged) {
     const radii = view.radii && ranged(who) && [0, ...view.radii[row]].map((radius) => [radius]);
     const track = svg("path", { class: `forecast-path ${agent.colour}` });
     const range = svg("circle", { class: "range" });
-    const node = svg("g", { class: agent.colour }, radii && range, body(agent, "ghost"));
+    const shirt = svg("text", { class: "ghost-shirt" }, agent.player?.shirt);
+    const node = svg("g", { class: agent.colour }, radii && range, body(agent, "ghost"), shirt);
     field.append(track, node);
     return { path, radii, track, range, node };
   });

@@ -25,12 +25,13 @@ function runTable(onChoice) {
   function row(run) {
     const place = matches.length > 1 ? matches[run.match].name : periodName(run.period);
     const time = `${run.replay ? "▶\ufe0e " : ""}${matches.length > 1 ? `P${run.period} ` : ""}${clock(run.start)}`;
+    const team = teams.length > 2 && html("small", {}, run.player.team.name);
     const number = (text) => html("td", { class: "number" }, text);
     return html(
       "tr",
       { onclick: () => choose(run, true), "aria-current": run === chosen },
       html("td", {}, html("button", { "aria-label": `Watch ${run.who} at ${clock(run.start)}` }, time, html("small", {}, place))),
-      html("td", { title: run.player.team.name }, badge(run.player.team.kit), run.who, teams.length > 2 && html("small", {}, run.player.team.name)),
+      html("td", { title: run.player.team.name }, html("div", { class: "who" }, badge(run.player.team.kit), html("span", {}, run.who, team))),
       html("td", {}, run.name),
       number(whole(run.distance)),
       number(run.speed.toFixed(1)),

@@ -1,0 +1,107 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import jaxfoot
+from jaxfoot import runs, tracking
+from jaxfoot.report import demo
+from jaxfoot.report.page import write_report
+from jaxfoot.report.unseen import unseen_frames
+from jaxfoot.tracking.store import fingerprint
+from jaxfoot.training.data import held_out
+
+
+def test_report_goes_on_past_bad_files_and_names_them(cli, short_match, short_match_file, tmp_path):
+    (tmp_path / "broken.csv").write_text("a,b\n1,2\n")
+    jaxfoot.write(short_match.between(1, 0, 1), tmp_path / "blink.parquet")
+    bad = tmp_path / "broken.csv", tmp_path / "blink.parquet"
+    status, out, err = cli("report", *bad, short_match_file, "-o", tmp_path / "r.html")
+    assert status == 2 and "off-ball runs" in out and "2 of 3 files" in err
+    page = (tmp_path / "r.html").read_text("utf-8")
+    assert "broken.csv" in page and "blink is too short" in page
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["-o", "r.pdf"], ".html"),
+        (["--k", "500"], "500"),
+        (["--k", "2", "--vocabulary", "types"], "Leave out --k"),
+        (["--model", "velocity", "--pull"], "Pull needs"),
+    ],
+)
+def test_report_refuses_and_keeps_the_old_page(
+    cli, short_match_file, tmp_path, monkeypatch, options, message
+):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "r.html").write_text("old")
+    status, _, err = cli("report", short_match_file, "-o", "r.html", *options)
+    assert status == 2 and message in err
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_a_saved_vocabulary_and_another_model(match, short_match, tmp_path):
+    types = runs.learn(runs.detect(match), runs.ClusterSettings(k=5))
+    velocity = jaxfoot.load("velocity")
+    table = write_report(short_match, tmp_path / "r.html", model=velocity, types=types).runs.table
+    assert table["type"].tolist() == types.label(runs.detect(short_match)).table["type"].tolist()
+    assert table.forecast.any() and table.pull.isna().all()
+
+
+def test_minutes_that_a_model_learned_from_get_no_forecast(match, bundled, tmp_path):
+    start, end = held_out(match)
+    model = replace(bundled, training={"matches": [fingerprint(start)]})
+    table = write_report(match, tmp_path / "r.html", model=model, pull=True).runs.table
+    new = (table.period == 2) & (table.start > end.time[0] + 3)
+    assert table.forecast[new].any() and table.replay.notna().all()
+    assert not table.forecast[~new].any() and table.pull[~new].isna().all()
+    whole = replace(bundled, training={"matches": [fingerprint(match)]})
+    assert not unseen_frames(match, whole).any()
+    assert unseen_frames(match, bundled).all()
+
+
+def test_the_demo_forecasts_only_the_real_matchs_last_minutes(cli, bundled, tmp_path):
+    status, out, _ = cli("demo", "-o", tmp_path)
+    assert status == 0 and "no test" not in out
+    assert (tmp_path / "forecast.png").read_bytes().startswith(b"\x89PNG")
+    if "simulated" in out:
+        pytest.skip("this kloppy ships no real match")
+    assert "SkillCorner" in out and "SkillCorner" in (tmp_path / "report.html").read_text("utf-8")
+    match = jaxfoot.read(tmp_path / "match.parquet")
+    unseen = unseen_frames(match, bundled)
+    assert np.unique(match.period[unseen]) == [2] and 14 < np.ptp(match.time[unseen]) / 60 < 15
+
+
+@pytest.fixture
+def no_real_match(monkeypatch, simulation):
+    monkeypatch.setattr(tracking, "sample_match", lambda: None)
+    monkeypatch.setattr(demo, "simulate", lambda seed, frame_rate: simulation)
+
+
+def test_the_demo_twice_harms_no_file_and_adds_no_copies(cli, no_real_match, tmp_path):
+    (tmp_path / "report.html").write_text("mine")
+    for _ in range(2):
+        status, out, _ = cli("demo", "-o", tmp_path)
+        assert status == 0 and "simulated" in out and "report-2.html" in out
+    assert (tmp_path / "report.html").read_text() == "mine"
+    names = {path.name for path in tmp_path.iterdir()}
+    assert names == {"match.parquet", "forecast.png", "report.html", "report-2.html"}
+    assert cli("demo", "-o", tmp_path / "report.html")[0] == 2
+
+
+def test_the_demo_trains_on_the_rest_and_uses_that_model(
+    cli, no_real_match, bundled, simulation, monkeypatch, tmp_path
+):
+    start, end = held_out(simulation.match)
+
+    def train(match, output, val, steps):
+        assert (fingerprint(match), fingerprint(val)) == (fingerprint(start), fingerprint(end))
+        assert (output.name, steps) == ("model-2", 7)
+        return replace(bundled, arch="fresh", training={"matches": [fingerprint(match)]})
+
+    monkeypatch.setattr(jaxfoot, "train", train)
+    (tmp_path / "model").mkdir()
+    status, out, _ = cli("demo", "-o", tmp_path, "--train", "--steps", 7)
+    assert status == 0 and "fresh on" in out
+    assert "The model learned from this match" in (tmp_path / "report.html").read_text("utf-8")

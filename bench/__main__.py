@@ -9,6 +9,8 @@ from jaxfoot.errors import JaxfootError
 
 SUITES = {
     "speed": "time jaxfoot beside PyTorch, baller2vec++ and SciPy",
+    "accuracy": "reproduce the paper's two tables",
+    "gpu": "check an accelerator against the CPU, and take its figures",
 }
 
 

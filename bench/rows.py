@@ -77,9 +77,12 @@ class Table:
         against = row.job.replace("match to result", "one scene"), row.theirs
         if against not in self.opponents:
             self.opponents[against] = fastest(self._theirs(*against), self.workload.seconds / 4)
+        return self.our_side(row), *self.opponents[against]
+
+    def our_side(self, row: Row) -> Side:
         if (row.job, row.ours) not in self.sides:
             self.sides[row.job, row.ours] = self._ours(row.job, row.ours)
-        return self.sides[row.job, row.ours], *self.opponents[against]
+        return self.sides[row.job, row.ours]
 
     def _ours(self, job: str, arch: str) -> Side:
         work = self.workload

@@ -51,9 +51,11 @@ def main(arguments: list[str]) -> None:
         save(results, options.out)
 
 
-def measure(workload: Workload, names: Collection[str] = PARTS) -> dict[str, Any]:
+def measure(
+    workload: Workload, names: Collection[str] = PARTS, table: Table | None = None
+) -> dict[str, Any]:
     """The named rows and sweeps, with the machine and its matrix-product peak."""
-    table, rows, peaks = Table(workload), [], {}
+    table, rows, peaks = table or Table(workload), [], {}
     for name in (name for name in ROWS if name in names):
         if ROWS[name].needs_torch and not find_spec("torch"):
             progress(f"{name}: skipped, as PyTorch is missing. Install jaxfoot[bench].")

@@ -54,8 +54,10 @@ def _details(results: Results) -> str:
     def megabytes(size: int | None) -> str:
         return "not measured" if size is None else f"{size / 1e6:,.1f} MB"
 
-    columns = {"p95_s": duration, "samples": str, "compile_s": "{:.1f} s".format}
-    columns["peak_bytes"] = megabytes
+    def seconds(taken: float | None) -> str:
+        return "not measured" if taken is None else f"{taken:.1f} s"
+
+    columns = {"p95_s": duration, "samples": str, "compile_s": seconds, "peak_bytes": megabytes}
 
     def both(row: Results, key: str) -> str:
         return " / ".join(columns[key](row[f"{who}_{key}"]) for who in ("ours", "theirs"))

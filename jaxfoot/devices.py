@@ -33,6 +33,8 @@ class Tuning:
     """Of activations in training."""
     heads_in_lanes: bool
     """Whether attention with many narrow heads runs as elementwise loops, not matrix products."""
+    attention_as_sums: bool
+    """Whether `fast`'s attention is products and sums that fuse, not tiny matrix products."""
     calls_at_once: int
     """Host threads that each forecast scenes of their own."""
 
@@ -44,10 +46,11 @@ CPU = Tuning(
     split_fusions=True,
     scatter_is_repeatable=True,
     scenes_per_chunk=1,
-    scenes_per_call=32,
+    scenes_per_call=8,
     steps_per_dispatch=10,
     precision="float32",
     heads_in_lanes=True,
+    attention_as_sums=False,
     calls_at_once=CORES,
 )
 ACCELERATOR = Tuning(
@@ -61,6 +64,7 @@ ACCELERATOR = Tuning(
     steps_per_dispatch=50,
     precision="bfloat16",
     heads_in_lanes=False,
+    attention_as_sums=True,
     calls_at_once=1,
 )
 

@@ -14,7 +14,7 @@ def cache_compilation() -> None:
     """Keep compiled programs on disk, unless the user has set JAX's own cache."""
     import jax
 
-    if jax.config.jax_compilation_cache_dir is None:
+    if jax.config.values["jax_compilation_cache_dir"] is None:
         jax.config.update("jax_compilation_cache_dir", str(cache_folder() / "compiled"))
         # JAX's default skips whatever compiles in under a second, which is most of ours.
         jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.05)

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 os.environ.setdefault("JAX_NUMPY_RANK_PROMOTION", "raise")
+os.environ.setdefault("JAX_NUM_CPU_DEVICES", "1")
 if "JAXFOOT_CACHE" not in os.environ:  # Workers and subprocesses inherit this one.
     _cache = TemporaryDirectory(prefix="jaxfoot-tests-")
     os.environ["JAXFOOT_CACHE"] = _cache.name

@@ -1,8 +1,9 @@
 """`jaxfoot train`."""
 
+import logging
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
@@ -46,6 +47,7 @@ def train(
     """Train a forecaster. The same command resumes a run that was stopped."""
     from jaxfoot.training import loop, run, sharding
 
+    _hush_failed_saves()
     if distributed or (coordinator, processes, process) != (None, None, None):
         sharding.connect(coordinator, processes, process)
     settings = {"arch": arch, "task": task, "steps": steps, "batch": batch, "seed": seed}
@@ -69,3 +71,14 @@ def train(
         else f"validation ADE {score:.3f} m"
     )
     print(f"Saved {model.arch} in {output}: step {step}, {outcome}.")
+
+
+def _hush_failed_saves() -> None:
+    """Orbax's threads print a traceback for each array of a failed save; we give one message."""
+
+    def hook(kind: type[BaseException], error: BaseException, trace: Any) -> None:
+        if "Event loop is closed" not in str(error):
+            sys.__excepthook__(kind, error, trace)
+
+    sys.excepthook = hook
+    logging.getLogger("absl").setLevel(logging.CRITICAL)

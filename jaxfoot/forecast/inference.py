@@ -1,12 +1,13 @@
 """Running a network over scenes, at a few fixed shapes so that nothing compiles twice."""
 
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any
 
 import jax
 import numpy as np
 
-from jaxfoot.devices import tuning
+from jaxfoot.devices import COMPILER_OPTIONS, tuning
 from jaxfoot.models.interface import Network, Prediction, Scene
 
 Params = dict[str, Any]
@@ -22,7 +23,7 @@ def map_scenes(function: Any, batch: Any) -> Any:
     return jax.lax.map(function, batch, batch_size=chunk if chunk > 1 else None)
 
 
-@partial(jax.jit, static_argnames=("network", "scenarios"))
+@partial(jax.jit, static_argnames=("network", "scenarios"), compiler_options=COMPILER_OPTIONS)
 def predict_batch(
     network: Network, params: Params, scenes: Scene, scenarios: bool = False
 ) -> Prediction:
@@ -41,9 +42,12 @@ def predict(network: Network, params: Params, scenes: Scene, scenarios: bool = F
     if count == 1:
         return jax.tree.map(np.asarray, predict_batch(network, params, scenes, scenarios))
     size = tuning().scenes_per_call
-    parts = []
-    for start in range(0, count, size):
+
+    def call(start: int) -> Prediction:
         chosen = np.minimum(np.arange(start, start + size), count - 1)
         batch = Scene(*(array[chosen] for array in scenes))
-        parts.append(predict_batch(network, params, batch, scenarios))
+        return jax.tree.map(np.asarray, predict_batch(network, params, batch, scenarios))
+
+    with ThreadPoolExecutor(tuning().calls_at_once) as threads:
+        parts = list(threads.map(call, range(0, count, size)))
     return jax.tree.map(lambda *pieces: np.concatenate(pieces)[:count], *parts)

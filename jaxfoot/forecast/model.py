@@ -104,7 +104,9 @@ class Model:
             scenes, predicted = windows.scenes(is_given), windows.current & ~is_given
             if task != "mp" or names:
                 # With none of the given futures seen, this would be MP under another name.
-                predicted &= np.asarray(scenes.known)[..., windows.history :].any((1, 2))[:, None]
+                predicted &= np.any(scenes.known[..., windows.history :], (1, 2), keepdims=True)[
+                    ..., 0
+                ]
             if waypoints:
                 place_waypoints(match, windows, scenes, waypoints)
             parts.append(rows_of(windows, predicted, self.predict(scenes, scenarios)))

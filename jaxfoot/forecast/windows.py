@@ -47,7 +47,8 @@ class Windows:
     @property
     def current(self) -> Bool[np.ndarray, "windows agents"]:
         """Agents seen lately enough to be forecast."""
-        return self.seen[..., max(self.history - RECENT_FRAMES, 0) : self.history].any(-1)
+        recent = slice(max(self.history - RECENT_FRAMES, 0), self.history)
+        return np.asarray(self.seen[..., recent].any(-1))
 
     def scenes(self, given: Bool[np.ndarray, "windows agents"]) -> Scene:
         """Everyone's past and the given agents' futures. Other futures never reach a network."""

@@ -35,20 +35,27 @@ def time_encoding(frames: int, width: int) -> Float[np.ndarray, "frames width"]:
 def attend(
     queries: Float[Array, "queries heads depth"],
     keys: Float[Array, "keys heads depth"],
-    values: Float[Array, "keys heads value_depth"],
+    values: Float[Array, "keys heads depth"],
     visible: Bool[Array, " keys"] | None,
     bias: Float[Array, "heads queries keys"] | None,
     kept: Bool[Array, "queries keys heads"] | None,
-) -> Float[Array, "queries heads value_depth"]:
+    as_sums: bool = False,
+) -> Float[Array, "queries heads depth"]:
     """Equation 3 for each head, with the queries already scaled and only the `kept` weights."""
-    scores = jnp.einsum("qhd,khd->hqk", queries, keys)
+    if as_sums:
+        wide = [part.astype(jnp.float32) for part in (queries, keys, values)]
+        scores, order = jnp.sum(wide[0][:, None] * wide[1][None], axis=-1), (0, 1, 2)
+    else:
+        scores, order = jnp.einsum("qhd,khd->hqk", queries, keys), (2, 0, 1)
     if bias is not None:
-        scores += bias
+        scores += bias.transpose(1, 2, 0).transpose(order)
     if visible is not None:
-        scores = jnp.where(visible[None, None], scores, -1e9)
-    weights = jax.nn.softmax(scores.astype(jnp.float32)).astype(values.dtype)
+        scores = jnp.where(visible[None, :, None].transpose(order), scores, -1e9)
+    weights = jax.nn.softmax(scores.astype(jnp.float32), order.index(1)).astype(values.dtype)
     if kept is not None:
-        weights = jnp.where(kept.transpose(2, 0, 1), weights, 0)
+        weights = jnp.where(kept.transpose(order), weights, 0)
+    if as_sums:
+        return jnp.sum(weights[..., None] * wide[2][None], axis=1).astype(values.dtype)
     return jnp.einsum("hqk,khd->qhd", weights, values)
 
 
@@ -87,15 +94,15 @@ class Block(nn.Module):
         """Equation 3 on projected queries, keys and values."""
         queries, keys, values = parts
         depth = queries[0].size // self.heads
-        parts = [queries * depth**-0.5, keys, values * drop.gain]
+        queries, values = queries * depth**-0.5, values * drop.gain
         kept = drop.mask((len(queries), len(keys), self.heads))
         if not self.interleaved:
-            return attend(*parts, visible, bias, kept)  # type: ignore[call-arg]
+            return attend(queries, keys, values, visible, bias, kept, tuning().attention_as_sums)
         if tuning().heads_in_lanes and bias is None and depth <= 16 and len(keys) <= MOST_TERMS:
             visible = jnp.ones(len(keys), bool) if visible is None else visible
-            parts = [part.astype(jnp.float32) for part in parts]
+            parts = [part.astype(jnp.float32) for part in (queries, keys, values)]
             return attend_in_lanes(*parts, visible, kept).astype(values.dtype)
-        return attend(*(part.mT for part in parts), visible, bias, kept).mT  # type: ignore[call-arg]
+        return attend(queries.mT, keys.mT, values.mT, visible, bias, kept).mT
 
     @nn.nowrap
     def residual(
@@ -118,8 +125,7 @@ class Block(nn.Module):
 class SAB(Block):
     """Set attention block: self-attention and a feed-forward layer (Lee et al.).
 
-    `bias` is added to the attention scores. With `points`, each head also reports where the
-    elements it attends to lie relative to the one that asks.
+    `bias` is added to the attention scores.
     """
 
     @nn.compact
@@ -128,18 +134,11 @@ class SAB(Block):
         x: Float[Array, "elements width"],
         visible: Bool[Array, " elements"] | None = None,
         bias: Float[Array, "heads elements elements"] | None = None,
-        points: Float[Array, "elements coordinates"] | None = None,
     ) -> Float[Array, "elements width"]:
         drop = self.dropper()
 
         def attention(x: Array) -> Array:
-            queries, keys, values = self.project("self_in", 3, x)
-            if points is None:
-                return self.attend([queries, keys, values], visible, bias, drop)
-            places = jnp.repeat(points[:, None], self.heads, axis=1).astype(values.dtype)
-            own = jnp.concatenate([jnp.zeros_like(values), places], -1)
-            values = jnp.concatenate([values, places], -1)
-            return self.attend([queries, keys, values], visible, bias, drop) - own
+            return self.attend(self.project("self_in", 3, x), visible, bias, drop)
 
         return self.feed_forward(self.residual("self", attention, x, drop), drop)
 
@@ -157,8 +156,7 @@ class MABD(Block):
         drop = self.dropper()
 
         def self_attention(x: Array) -> Array:
-            queries, keys, values = self.project("self_in", 3, x)
-            return self.attend([queries, keys, values], None, None, drop)
+            return self.attend(self.project("self_in", 3, x), None, None, drop)
 
         def cross_attention(x: Array) -> Array:
             (queries,) = self.project("cross_query", 1, x)

@@ -111,7 +111,8 @@ def draw_forecast(axes: "Axes", forecast: Forecast, numbers: bool = True) -> Non
         )
         if labelled:
             axes.text(
-                *now,
+                now[0],
+                now[1],
                 plain(match.players[who - 1].id),
                 c="white",
                 size=7,

@@ -2,7 +2,7 @@
 
 import hashlib
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from os import PathLike
@@ -63,8 +63,9 @@ def prepare(
         )
     local = shares // processes
     mine = range(jax.process_index() * local, (jax.process_index() + 1) * local)
-    split = [] if validation else np.linspace(0, len(sources) - 1, _MOST_MATCHES_SPLIT).astype(int)
-    each = max(settings.validation_windows // (len(validation) or len(set(split))), 1)
+    spread = np.linspace(0, len(sources) - 1, _MOST_MATCHES_SPLIT).astype(int)
+    split = set() if validation else set(spread.tolist())
+    each = max(settings.validation_windows // (len(validation) or len(split)), 1)
 
     windows, validated, failures = [], set(), []
     for match in map(read, validation):
@@ -123,11 +124,14 @@ def _simulated(origins: int, share: int) -> list[Timeline]:
     return timelines
 
 
+def checksum(arrays: Iterable[Any]) -> int:
+    return sum(zlib.crc32(np.ascontiguousarray(array).data) for array in arrays) % 2**32
+
+
 def digest(data: Data) -> list[int]:
     """Changes with any position, role or window in the training or validation data."""
     groups = [*data.shares, [array for w in data.validation for array in (w.truth, w.role)]]
-    sums = [sum(zlib.crc32(np.ascontiguousarray(a)) for a in group) % 2**32 for group in groups]
-    everyone = gathered(sums)
+    everyone = gathered([checksum(group) for group in groups])
     return [*everyone[:, :-1].ravel().tolist(), int(everyone[0, -1])]
 
 

@@ -12,6 +12,7 @@ from typing import Any
 
 import jax
 import numpy as np
+from jax.sharding import Mesh
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
@@ -23,7 +24,7 @@ from jaxfoot.models import Network
 from jaxfoot.training.checkpoints import Checkpoints
 from jaxfoot.training.log import Log
 from jaxfoot.training.settings import Settings
-from jaxfoot.training.sharding import Parts, gathered, make_mesh, on_every_device, on_host
+from jaxfoot.training.sharding import Parts, gathered, on_every_device, on_host
 from jaxfoot.training.step import compiled_part, initial_state, make_step
 from jaxfoot.training.validation import validation_ade
 
@@ -53,11 +54,13 @@ def _deferred_signals() -> Iterator[list[int]]:
             signal.signal(number, handler)
 
 
-def compiled_steps(network: Network, settings: Settings, per_dispatch: int) -> Callable[..., Any]:
+def compiled_steps(
+    network: Network, settings: Settings, mesh: Mesh, per_dispatch: int
+) -> Callable[..., Any]:
     """The step that `fit` dispatches: on every device, in the precision that suits them."""
     precision = tuning().precision if settings.precision == "auto" else settings.precision
     network = network.clone(dtype=precision)
-    return make_step(network, compiled_part(settings), make_mesh(), per_dispatch)
+    return make_step(network, compiled_part(settings), mesh, per_dispatch)
 
 
 def fit(
@@ -69,10 +72,10 @@ def fit(
     teachers: Sequence[Model] = (),
 ) -> Model:
     """Train from the folder's latest checkpoint, or from `start`; return the best weights."""
-    mesh, leader = make_mesh(), jax.process_index() == 0
+    mesh, leader = parts.mesh, jax.process_index() == 0
     every = settings.validate_every or min(-(-settings.steps // 500) * 50, 2000)
     per_dispatch = min(math.gcd(tuning().steps_per_dispatch, every), settings.steps)
-    several_steps = compiled_steps(start.network, settings, per_dispatch)
+    several_steps = compiled_steps(start.network, settings, mesh, per_dispatch)
     weights = [teacher.params for teacher in teachers]
     lessons = (
         on_every_device(jax.tree.map(lambda *x: np.stack(x), *weights), mesh) if weights else None
@@ -99,7 +102,8 @@ def fit(
     elif start.params:
         keep(saved, None, 0.0, validate=True)  # Fine-tuning must beat the model it starts from.
 
-    step, state, placed = int(saved.step), on_every_device(saved, mesh), {}
+    step, state = int(saved.step), on_every_device(saved, mesh)
+    placed: dict[int, Any] = {}
     console = Console(stderr=True, quiet=not leader)
     progress = Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=console)
     with _deferred_signals() as caught, progress:

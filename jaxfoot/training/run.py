@@ -1,13 +1,11 @@
 """`train`: from matches and settings to a finished model folder."""
 
-import zlib
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import jax
 import msgspec
-import numpy as np
 from msgspec.structs import replace as changed
 
 from jaxfoot.errors import JaxfootError
@@ -16,7 +14,7 @@ from jaxfoot.forecast import Model, load, save, tasks
 from jaxfoot.forecast.model import as_many
 from jaxfoot.models import build, options_of
 from jaxfoot.runtime import cache_compilation
-from jaxfoot.training.data import Data, digest, prepare
+from jaxfoot.training.data import Data, checksum, digest, prepare
 from jaxfoot.training.folder import RunFolder
 from jaxfoot.training.loop import fit
 from jaxfoot.training.settings import Settings, settings_from
@@ -48,15 +46,15 @@ def train(
         data = matches
     else:
         data = prepare(list(as_many(matches)), list(as_many(val)), start.network, chosen)
-    weights = [zlib.crc32(np.ascontiguousarray(x)) for x in jax.tree.leaves(start.params)]
-    run = msgspec.to_builtins(chosen) | {"matches": digest(data), "initial weights": sum(weights)}
+    weights = checksum(jax.tree.leaves(start.params))
+    run = msgspec.to_builtins(chosen) | {"matches": digest(data), "initial weights": weights}
     resumed = folder.resumes(run)
     gathered(0)  # Every process has looked at the folder before the first one changes it.
     if jax.process_index() == 0 and not resumed:
         folder.begin(run)
     gathered(0)
 
-    parts, teachers = Parts(data.shares, chosen.device_megabytes, make_mesh()), []
+    parts, teachers = Parts(data.shares, chosen.device_megabytes, make_mesh(chosen)), []
     for index in range(chosen.teachers.count):
         place = folder.teachers / str(index + 1)
         teachers.append(fit(start, _teacher_settings(chosen, index), parts, data.validation, place))
@@ -78,8 +76,9 @@ def _starting_point(
     config: Settings | PathLike | None, overrides: dict[str, Any], init: Model | PathLike | None
 ) -> tuple[Model, Settings]:
     """The model to train, without weights unless it is fine-tuned, and its checked settings."""
+    chosen = settings_from(config, overrides)
+    make_mesh(chosen)  # Before loading a model starts JAX, after which its devices are fixed.
     if init is None:
-        chosen = settings_from(config, overrides)
         start = Model(chosen.arch, build(chosen.arch, chosen.network), {})
     else:
         start = init if isinstance(init, Model) else load(init)
@@ -93,13 +92,6 @@ def _starting_point(
     start = replace(start, task=_task_for(start, chosen.task))
     if chosen.teachers.count and start.arch != "fast":
         raise JaxfootError("Only `fast` learns from teachers. Leave out [teachers].")
-    unit = int(np.lcm(jax.device_count() * chosen.accumulate, chosen.shares or 1))
-    for batch in [chosen.batch] + [chosen.teachers.batch] * chosen.teachers.count:
-        if batch % unit:
-            raise JaxfootError(
-                f"A batch of {batch} cannot be divided evenly among devices, shares and "
-                f"accumulation. Set `batch` to a multiple of {unit}."
-            )
     return start, changed(chosen, task=start.task, network=options_of(start.network))
 
 
@@ -108,6 +100,7 @@ def _teacher_settings(settings: Settings, index: int) -> Settings:
         settings,
         steps=settings.teachers.steps,
         batch=settings.teachers.batch,
+        weight_decay=settings.teachers.weight_decay,
         validate_every=None,
         seed=(settings.seed + index + 1) % 2**31,
         augment=changed(settings.augment, distort=settings.teachers.distort),

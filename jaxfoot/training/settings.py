@@ -35,6 +35,7 @@ class Teachers(Struct, frozen=True, forbid_unknown_fields=True):
     count: Annotated[int, Meta(ge=0, le=64)] = 0
     steps: Count = 2000
     batch: Annotated[int, Meta(ge=1, le=2**20)] = 48
+    weight_decay: Amount = 0.5
     distort: Amount = 0.7
 
 
@@ -50,7 +51,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     """Each device takes its part of a batch in at least this many pieces, to save memory."""
     optimizer: Literal["muon", "adamw"] = "muon"
     learning_rate: Amount = 2e-3
-    weight_decay: Amount = 0.2
+    weight_decay: Amount = 0.5
     clip: Amount = 5.0
     seed: Annotated[int, Meta(ge=0, lt=2**31)] = 0
     precision: Literal["auto", "float32", "bfloat16"] = "auto"

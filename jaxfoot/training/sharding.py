@@ -1,5 +1,6 @@
 """Spreading a run over devices and processes, and its data over time if it does not fit."""
 
+import math
 from typing import Any, NamedTuple
 
 import jax
@@ -8,7 +9,9 @@ from jax.experimental.multihost_utils import process_allgather
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 from jaxtyping import Array, Int, PRNGKeyArray
 
+from jaxfoot.devices import one_device_per_core
 from jaxfoot.errors import JaxfootError
+from jaxfoot.training.settings import Settings
 from jaxfoot.training.timeline import REACH, Timeline, join, padded
 
 AXES = ("process", "device")
@@ -39,8 +42,23 @@ def connect(coordinator: str | None, processes: int | None, process: int | None)
         ) from error
 
 
-def make_mesh() -> Mesh:
+def make_mesh(settings: Settings) -> Mesh:
+    """Every accelerator, or as many CPU cores as the run's batches can be divided among."""
+    batches = [settings.batch] + [settings.teachers.batch] * settings.teachers.count
+    scenes = max(math.gcd(*batches) // settings.accumulate, 1)
+    alone = not jax.distributed.is_initialized()
+    if alone:
+        one_device_per_core(scenes)
     devices = sorted(jax.devices(), key=lambda device: (device.process_index, device.id))
+    while alone and jax.default_backend() == "cpu" and scenes % len(devices):
+        devices.pop()
+    unit = math.lcm(len(devices) * settings.accumulate, settings.shares or 1)
+    for batch in batches:
+        if batch % unit:
+            raise JaxfootError(
+                f"A batch of {batch} cannot be divided evenly among devices, shares and "
+                f"accumulation. Set `batch` to a multiple of {unit}."
+            )
     return Mesh(np.array(devices).reshape(jax.process_count(), -1), AXES)
 
 
@@ -70,10 +88,10 @@ class Part(NamedTuple):
     timeline: Timeline
     first: Int[Array, " shares"]
     """Where each share's origins start."""
-    count: Int[Array, " shares"]
+    size: Int[Array, " shares"]
 
     def draw_origin(self, key: PRNGKeyArray, share: Int[Array, ""]) -> Int[Array, ""]:
-        index = self.first[share] + jax.random.randint(key, (), 0, self.count[share])
+        index = self.first[share] + jax.random.randint(key, (), 0, self.size[share])
         return self.timeline.origins[index]  # type: ignore[return-value]
 
 
@@ -97,7 +115,7 @@ class Parts:
         frames, slots, origins = gathered(np.max(shapes, axis=0)).max(axis=0)
         if count == 1:
             frames = origins = _rounded_up(frames)
-        self._sharding = NamedSharding(mesh, PartitionSpec(AXES[0]))
+        self.mesh, self._sharding = mesh, NamedSharding(mesh, PartitionSpec(AXES[0]))
         self._parts = [
             Part(
                 padded(timelines.pop(0), frames, slots, origins),
@@ -115,8 +133,10 @@ class Parts:
     def placed(self, turn: int) -> Part:
         """The part for a turn, on the devices. The transfer runs while they compute."""
         part = self._parts[turn % len(self)]
-        if isinstance(part.count, jax.Array):
+        if isinstance(part.size, jax.Array):
             return part
+        if jax.default_backend() == "cpu":  # Cores then share JAX's one aligned copy.
+            part = jax.tree.map(np.asarray, jax.device_put(part))
         return jax.tree.map(
             lambda x: jax.make_array_from_process_local_data(self._sharding, x), part
         )

@@ -11,7 +11,7 @@ from jax.sharding import Mesh, PartitionSpec
 from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray
 from msgspec.structs import replace
 
-from jaxfoot.devices import tuning
+from jaxfoot.devices import COMPILER_OPTIONS, tuning
 from jaxfoot.forecast.inference import Params
 from jaxfoot.forecast.windows import usual_agents
 from jaxfoot.models.interface import Network, Scene
@@ -110,7 +110,7 @@ def make_step(
     def gradient(state: State, part: Part, teachers: Any) -> tuple[Array, Params]:
         # A scene depends on its place in the whole batch, never on the device that takes it.
         places = jax.lax.axis_index(AXES) * per_device + jnp.arange(per_device)
-        local_shares = len(part.count)
+        local_shares = len(part.size)
         per_share = settings.batch // (local_shares * mesh.shape[AXES[0]])
         step_key = jax.random.fold_in(jax.random.key(state.seed), state.step)
 
@@ -152,5 +152,7 @@ def make_step(
         check_vma=False,
     )
     return jax.jit(
-        lambda state, part, teachers=None: sharded(state, part, teachers), donate_argnums=0
+        lambda state, part, teachers=None: sharded(state, part, teachers),
+        donate_argnums=0,
+        compiler_options=COMPILER_OPTIONS,
     )

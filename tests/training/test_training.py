@@ -1,0 +1,142 @@
+import shutil
+from dataclasses import replace
+
+import chex
+import jax
+import numpy as np
+import pandas as pd
+import pytest
+
+import jaxfoot
+from jaxfoot.training.settings import Settings, settings_from
+from jaxfoot.training.step import initial_state
+
+
+def test_training_learns(tiny, short_match):
+    untrained = replace(tiny.model, params=initial_state(tiny.model.network, Settings()).params)
+    before, after = (
+        model.evaluate(short_match)["tasks"]["mp"]["players"]["ade"]
+        for model in (untrained, tiny.model)
+    )
+    assert after < 0.93 * before
+
+
+def test_training_leaves_a_whole_folder(tiny):
+    log = pd.read_csv(tiny.folder / "metrics.csv").set_index("step")
+    scores = log.validation_ade.dropna()
+    assert scores.index.tolist() == [20, 40, 60, 80, 100, 120]
+    assert tiny.model.training["step"] == scores.idxmin()
+    assert (tiny.folder / "loss.png").stat().st_size > 5000
+    kept = {int(path.name) for path in (tiny.folder / "checkpoints").glob("[0-9]*")}
+    assert kept == {120, scores.idxmin()}
+    chex.assert_trees_all_equal(jaxfoot.load(tiny.folder).params, tiny.model.params)
+
+
+def test_other_matches_and_another_seed_compile_nothing(tiny, short_match, tmp_path, compilations):
+    jaxfoot.train(tiny.matches, tmp_path / "first", config=tiny.config)
+    compilations.clear()
+    model = jaxfoot.train(
+        [short_match, *tiny.matches], tmp_path / "second", config=tiny.config, seed=1
+    )
+    assert compilations == []
+    assert model.training["validation_ade"] != tiny.model.training["validation_ade"]
+
+
+def test_a_finished_model_is_replaced_only_when_asked(cli, tiny, tmp_path):
+    shutil.copytree(tiny.folder, tmp_path / "model")
+    command = [
+        "train",
+        *tiny.matches,
+        "--config",
+        tiny.config,
+        "-o",
+        tmp_path / "model",
+        "--seed",
+        5,
+    ]
+    status, _, err = cli(*command)
+    assert status == 2 and "--overwrite" in err
+    assert jaxfoot.load(tmp_path / "model").training["settings"]["seed"] == 0
+    assert cli(*command, "--overwrite")[0] == 0
+    assert jaxfoot.load(tmp_path / "model").training["settings"]["seed"] == 5
+
+
+def test_someone_elses_checkpoints_are_left_alone(tiny, tmp_path):
+    (tmp_path / "checkpoints" / "7").mkdir(parents=True)
+    with pytest.raises(jaxfoot.JaxfootError, match="not jaxfoot's"):
+        jaxfoot.train(tiny.matches, tmp_path, config=tiny.config, overwrite=True)
+    assert (tmp_path / "checkpoints" / "7").exists()
+
+
+def test_fine_tuning_starts_from_the_model_and_never_ends_worse(tiny, tmp_path):
+    model = jaxfoot.train(tiny.matches, tmp_path, config=tiny.config, init=tiny.folder, seed=3)
+    start = pd.read_csv(tmp_path / "metrics.csv").iloc[0]
+    assert (start.step, start.validation_ade) == (0, tiny.model.training["validation_ade"])
+    assert model.training["validation_ade"] < start.validation_ade
+    with pytest.raises(jaxfoot.JaxfootError, match="keeps the model's own network"):
+        jaxfoot.train(tiny.matches, tmp_path / "other", init=tiny.folder, arch="paper")
+
+
+def test_a_loss_that_is_not_finite_stops_and_keeps_the_last_good_state(tiny, tmp_path):
+    import orbax.checkpoint as ocp
+
+    with pytest.raises(jaxfoot.JaxfootError, match="not finite at step 2"):
+        jaxfoot.train(tiny.matches, tmp_path, config=tiny.config, learning_rate=1e6)
+    state = ocp.StandardCheckpointer().restore(tmp_path / "checkpoints" / "1" / "state")
+    chex.assert_tree_all_finite(state["params"])
+    assert not (tmp_path / "model.json").exists()
+
+
+def test_a_student_learns_from_its_teachers(tiny, tmp_path, short_match):
+    teachers = {"count": 1, "steps": 120, "batch": 4}
+    student = jaxfoot.train(
+        tiny.matches, tmp_path, config=tiny.config, teachers=teachers, seed=2**31 - 1
+    )
+    # Its one teacher has seed 0, and so is the tiny model; a run without teachers is further off.
+    alone = jaxfoot.train(tiny.matches, tmp_path / "alone", config=tiny.config, seed=2**31 - 1)
+    taught, untaught, teacher = (
+        model.forecast(short_match, every=5).positions for model in (student, alone, tiny.model)
+    )
+    assert np.abs(taught - teacher).mean() < 0.8 * np.abs(untaught - teacher).mean()
+
+
+def test_paper_trains_for_the_task_that_it_is_given(tiny, short_match, tmp_path):
+    small = {"width": 8, "heads": 2, "hidden": 8}
+    model = jaxfoot.train(
+        short_match, tmp_path, arch="paper", task="cmp4", steps=2, batch=1, network=small
+    )
+    assert all(np.isfinite(weight).all() for weight in jax.tree.leaves(model.params))
+    assert set(jaxfoot.load(tmp_path).forecast(short_match, at=30, task="cmp4").who) == {0}
+    with pytest.raises(jaxfoot.JaxfootError, match="trained for cmp4, not mp"):
+        model.forecast(short_match, at=30)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("stesp = 5", "unknown field `stesp`"),
+        ("[augment]\nmiror = 1", "unknown field `miror`"),
+        ("[network]\ndepth = 1", "unknown field `depth`"),
+        ("steps = 0", ">= 1"),
+        ("steps = 'many'", "Expected `int`"),
+        ("steps = ", "Cannot use"),
+        ("batch = 5\naccumulate = 2", "multiple of 2"),
+        ("arch = 'lstm'\ntask = 'cmp1'", "cannot use given futures"),
+        ("shares = 4", "a match for each"),
+    ],
+)
+def test_bad_settings_get_a_message_and_no_folder(cli, tiny, tmp_path, text, message):
+    (tmp_path / "bad.toml").write_text(text)
+    status, _, err = cli(
+        "train", *tiny.matches, "--config", tmp_path / "bad.toml", "-o", tmp_path / "m"
+    )
+    assert status == 2 and message in err and not (tmp_path / "m").exists()
+
+
+def test_every_shipped_recipe_is_valid(request):
+    from jaxfoot.models import build
+
+    recipes = list((request.config.rootpath / "configs").glob("*.toml"))
+    assert recipes
+    for settings in map(settings_from, recipes):
+        assert build(settings.arch, settings.network).horizon == 25

@@ -33,7 +33,7 @@ def demo(
     print("Importing a match...", file=sys.stderr)
     import jaxfoot
     from jaxfoot.cli.scores import print_scores
-    from jaxfoot.report.demo import add_file, demo_match, free_name, showcase
+    from jaxfoot.report.demo import SKILLCORNER, add_file, demo_match, free_name, showcase
     from jaxfoot.report.forecast_figures import plot_forecast
     from jaxfoot.report.page import write_report
     from jaxfoot.training.data import held_out
@@ -54,7 +54,8 @@ def demo(
         model = jaxfoot.load()
 
     minutes = (end.time[-1] - end.time[0]) / 60
-    print(f"\nScores on the last {minutes:.0f} minutes, which the model was not trained on:")
+    use = "validated on, but not" if train or credit == SKILLCORNER else "not"
+    print(f"\nScores on the last {minutes:.0f} minutes, which the model was {use} trained on:")
     print_scores(model.evaluate(end, "all"))
     print("\nDrawing a forecast and writing the report...", file=sys.stderr)
     written["A forecast"] = add_file(

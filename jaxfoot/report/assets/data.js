@@ -3,7 +3,9 @@
 async function unpack(text) {
   const letters = atob(text);
   const bytes = new Uint8Array(letters.length).map((_, index) => letters.charCodeAt(index));
-  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).json();
+  return new Response(
+    new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate")),
+  ).json();
 }
 
 const report = await unpack(byId("report-data").textContent);
@@ -12,7 +14,9 @@ const packedReplays = byId("replay-data").textContent.split(" ");
 /** The inverse of `series`: metres in `rows` equal parts, with NaN for not seen. */
 function unseries(changes, rows) {
   let total = 0;
-  const metres = Float32Array.from(changes, (change) => ((total += change) === report.unseen ? NaN : total / 10));
+  const metres = Float32Array.from(changes, (change) =>
+    (total += change) === report.unseen ? NaN : total / 10,
+  );
   const size = metres.length / rows;
   return Array.from({ length: rows }, (_, row) => metres.subarray(row * size, (row + 1) * size));
 }
@@ -43,8 +47,15 @@ for (const match of matches) {
 const players = report.players.map((player, index) => {
   const named = player.name !== player.id;
   const words = player.name.trim().split(/\s+/);
-  const name = player.anonymous ? "Unidentified" : named || isNaN(player.id) ? player.name : `Player ${player.id}`;
-  const initials = words.map((word) => [...word][0]).slice(-2).join("");
+  const name = player.anonymous
+    ? "Unidentified"
+    : named || isNaN(player.id)
+      ? player.name
+      : `Player ${player.id}`;
+  const initials = words
+    .map((word) => [...word][0])
+    .slice(-2)
+    .join("");
   return {
     ...player,
     index,

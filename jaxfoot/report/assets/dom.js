@@ -41,13 +41,18 @@ function grouped(items, key) {
 /** Replace a menu's [value, label] options, keeping the choice if it is still among them. */
 function setOptions(select, everything, options) {
   const chosen = select.value;
-  select.replaceChildren(...[["", everything], ...options].map(([value, label]) => new Option(label, value)));
+  select.replaceChildren(
+    ...[["", everything], ...options].map(([value, label]) => new Option(label, value)),
+  );
   select.value = options.some(([value]) => String(value) === chosen) ? chosen : "";
 }
 
 /** Show a card for each item, some at a time. */
 function showCards(container, items, card, atOnce) {
-  const more = html("button", { class: "more", onclick: () => add()[0].querySelector("button")?.focus() });
+  const more = html("button", {
+    class: "more",
+    onclick: () => add()[0].querySelector("button")?.focus(),
+  });
   let shown = 0;
   function add() {
     const cards = items.slice(shown, (shown += atOnce)).map(card);

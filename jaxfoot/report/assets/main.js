@@ -13,7 +13,13 @@ if (table) {
   showPlayers(watch);
   showTypes(watch);
   // The page opens on the run with most to show.
-  const interest = (run) => 1000 * (Boolean(run.replay) + run.forecast + isKnown(run)) + 10 * Math.min(run.pull, 3) + run.distance;
-  table.choose(runs.reduce((best, run) => (interest(run) > interest(best) ? run : best)), false);
+  const interest = (run) =>
+    1000 * (Boolean(run.replay) + run.forecast + isKnown(run)) +
+    10 * Math.min(run.pull, 3) +
+    run.distance;
+  table.choose(
+    runs.reduce((best, run) => (interest(run) > interest(best) ? run : best)),
+    false,
+  );
 }
 byId("loading").remove();

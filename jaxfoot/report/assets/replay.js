@@ -2,18 +2,28 @@
 
 const VIEWS = {
   off: ["Off", "The play as it was tracked."],
-  mp: ["Everyone", "Where the model expected everyone to go, knowing only the play up to half a second before the run."],
+  mp: [
+    "Everyone",
+    "Where the model expected everyone to go, knowing only the play up to half a second before the run.",
+  ],
   cmp1: ["Players", "Where the model expected the players to go, knowing where the ball went."],
-  cmp2: ["Defence", "Where the model expected the defence to go, knowing what the attack and the ball did."],
-  cmp3: ["Attack", "Where the model expected the attack to go, knowing what the defence and the ball did."],
+  cmp2: [
+    "Defence",
+    "Where the model expected the defence to go, knowing what the attack and the ball did.",
+  ],
+  cmp3: [
+    "Attack",
+    "Where the model expected the attack to go, knowing what the defence and the ball did.",
+  ],
   cmp4: ["Ball", "Where the model expected the ball to go, knowing what the players did."],
   pull: ["Without the run"],
 };
 
 function explain(run, replay, name) {
   if (!run) return "";
-  if (!replay) return "This replay was left out to keep the page small. A report on this match alone holds it.";
-  if (replay.trainedOn) return "No forecast here: the model learned from these minutes. To see the others, choose Show: With a forecast.";
+  if (!replay) return "This replay was left out to keep the page small.";
+  if (replay.trainedOn)
+    return "No forecast here: the model learned from these minutes. To see the others, choose Show: With a forecast.";
   if (!run.forecast) return "No forecast here: too little was tracked just before this run.";
   if (name !== "pull") return VIEWS[name][1];
   const view = replay.views.pull;
@@ -23,7 +33,11 @@ function explain(run, replay, name) {
     return `${anonymous ? "an unidentified player" : name} by ${view.metres[row].toFixed(1)} m`;
   });
   return [
-    html("b", {}, `This run is expected to draw ${new Intl.ListFormat("en-GB").format(drawn) || "nobody far"}. `),
+    html(
+      "b",
+      {},
+      `This run is expected to draw ${new Intl.ListFormat("en-GB").format(drawn) || "nobody far"}. `,
+    ),
     "The outlines are the forecast had the runner only jogged with the team.",
   ];
 }
@@ -35,13 +49,18 @@ function viewer() {
   let run, replay, shown, request, latest;
   let [time, wanted] = [0, undefined];
 
-  const viewName = () => [wanted, "pull", "mp", ...Object.keys(replay?.views ?? {})].find((name) => name === "off" || replay?.views[name]);
+  const viewName = () =>
+    [wanted, "pull", "mp", ...Object.keys(replay?.views ?? {})].find(
+      (name) => name === "off" || replay?.views[name],
+    );
 
   function seek(to) {
     time = clamp(to, replay.first, replay.last);
     shown.show(time);
     scrub.value = time;
-    scrub.ariaValueText = byId("clock").textContent = clock(replay.origin + time * report.stepSeconds);
+    scrub.ariaValueText = byId("clock").textContent = clock(
+      replay.origin + time * report.stepSeconds,
+    );
   }
 
   function pause() {
@@ -52,7 +71,10 @@ function viewer() {
 
   /** The last moment of the run that a forecast still covers: the most telling still picture. */
   function keyMoment() {
-    return Math.min(Math.floor(replay.end), Object.values(replay.views)[0]?.paths[0].length ?? Infinity);
+    return Math.min(
+      Math.floor(replay.end),
+      Object.values(replay.views)[0]?.paths[0].length ?? Infinity,
+    );
   }
 
   function play() {
@@ -73,8 +95,13 @@ function viewer() {
   function draw() {
     const name = viewName();
     const view = replay?.views[name];
-    const options = { allRanges: byId("all-ranges").checked, wholePitch: byId("whole-pitch").checked };
-    shown = run ? scene(run, replay, view, options) : { field: pitch(matches[0].pitch, "An empty pitch") };
+    const options = {
+      allRanges: byId("all-ranges").checked,
+      wholePitch: byId("whole-pitch").checked,
+    };
+    shown = run
+      ? scene(run, replay, view, options)
+      : { field: pitch(matches[0].pitch, "An empty pitch") };
     byId("stage").replaceChildren(shown.field);
     byId("explanation").replaceChildren(...[explain(run, replay, name)].flat());
     byId("heading").textContent = run ? `${run.player.team.name} attack →` : "";
@@ -85,7 +112,9 @@ function viewer() {
   }
 
   function offerViews() {
-    const names = Object.keys(VIEWS).filter((name) => run?.forecast && (name === "off" || replay.views[name]));
+    const names = Object.keys(VIEWS).filter(
+      (name) => run?.forecast && (name === "off" || replay.views[name]),
+    );
     const choice = (name) => {
       const input = html("input", { type: "radio", name: "view", value: name });
       input.checked = name === viewName();
@@ -96,7 +125,11 @@ function viewer() {
   }
 
   function caption() {
-    byId("run-title").replaceChildren(...(run ? [badge(run.player.team.kit), `${run.who}: ${run.name.toLowerCase()}`] : ["No run to show"]));
+    byId("run-title").replaceChildren(
+      ...(run
+        ? [badge(run.player.team.kit), `${run.who}: ${run.name.toLowerCase()}`]
+        : ["No run to show"]),
+    );
     const facts = run && [
       matches.length > 1 && matches[run.match].name,
       `${periodName(run.period)}, ${clock(run.start)}`,
@@ -104,7 +137,8 @@ function viewer() {
       `${run.speed.toFixed(1)} km/h`,
       `type ${run.type}`,
     ];
-    byId("run-facts").textContent = facts?.filter(Boolean).join(" · ") ?? "Clear a filter to see more.";
+    byId("run-facts").textContent =
+      facts?.filter(Boolean).join(" · ") ?? "Clear a filter to see more.";
   }
 
   function setTimeline() {
@@ -112,7 +146,8 @@ function viewer() {
     byId("clock").textContent = "";
     if (!replay) return;
     [scrub.min, scrub.max, time] = [replay.first, replay.last, keyMoment()];
-    const share = (step) => (100 * (Math.min(step, replay.last) - replay.first)) / (replay.last - replay.first);
+    const share = (step) =>
+      (100 * (Math.min(step, replay.last) - replay.first)) / (replay.last - replay.first);
     byId("run-span").className = `kit-${run.player.team.kit}`;
     byId("run-span").style.insetInline = `${share(replay.start)}% ${100 - share(replay.end)}%`;
   }

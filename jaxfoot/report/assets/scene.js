@@ -20,9 +20,13 @@ function place(node, point) {
 function cast(run, replay) {
   const member = (who, row) => {
     const player = players[matches[run.match].squad[who - 1]];
-    const kit = player && (player.team === run.player.team ? run.player.team.kit : 1 - run.player.team.kit);
+    const kit =
+      player && (player.team === run.player.team ? run.player.team.kit : 1 - run.player.team.kit);
     const at = (time) => along(replay.paths[row], time - replay.first);
-    return [who, { who, player, kit, at, path: replay.paths[row], colour: player ? `kit-${kit}` : "ball" }];
+    return [
+      who,
+      { who, player, kit, at, path: replay.paths[row], colour: player ? `kit-${kit}` : "ball" },
+    ];
   };
   return new Map(replay.who.map(member));
 }
@@ -34,26 +38,32 @@ function body({ player, kit }, kind) {
 
 function agentLayer(field, replay, agents, tagged) {
   const height = (agent) => (agent.who === 0 ? 2 : Number(agent.who === replay.runner));
-  const parts = [...agents.values()].sort((a, b) => height(a) - height(b)).map((agent) => {
-    const { who, player, colour } = agent;
-    const trail = svg("path", { class: `trail ${colour}` });
-    const node = svg(
-      "g",
-      { class: `agent ${colour} ${replay.keepers.includes(who) ? "keeper" : ""}` },
-      svg("title", {}, player?.name ?? "Ball"),
-      who === replay.runner && svg("circle", { class: "halo", r: 1.75 }),
-      body(agent, "body"),
-      player && svg("text", {}, player.shirt),
-      tagged.has(who) && svg("text", { class: "tag", y: tagged.get(who) * 2.8 }, player.shortName),
-    );
-    return { agent, trail, node };
-  });
+  const parts = [...agents.values()]
+    .sort((a, b) => height(a) - height(b))
+    .map((agent) => {
+      const { who, player, colour } = agent;
+      const trail = svg("path", { class: `trail ${colour}` });
+      const node = svg(
+        "g",
+        { class: `agent ${colour} ${replay.keepers.includes(who) ? "keeper" : ""}` },
+        svg("title", {}, player?.name ?? "Ball"),
+        who === replay.runner && svg("circle", { class: "halo", r: 1.75 }),
+        body(agent, "body"),
+        player && svg("text", {}, player.shirt),
+        tagged.has(who) &&
+          svg("text", { class: "tag", y: tagged.get(who) * 2.8 }, player.shortName),
+      );
+      return { agent, trail, node };
+    });
   field.append(...parts.map((part) => part.trail), ...parts.map((part) => part.node));
   return (time) => {
     const step = Math.floor(time - replay.first);
     for (const { agent, trail, node } of parts) {
       place(node, agent.at(time));
-      trail.setAttribute("d", line([...agent.path.slice(Math.max(0, step - TRAIL_STEPS), step + 1), agent.at(time)]));
+      trail.setAttribute(
+        "d",
+        line([...agent.path.slice(Math.max(0, step - TRAIL_STEPS), step + 1), agent.at(time)]),
+      );
     }
   };
 }
@@ -93,18 +103,24 @@ function pullLayer(field, view, rows) {
 }
 
 /** The rows of a pull view whose defenders are drawn far enough to mention: three at most. */
-const drawnRows = (view) => view.metres.flatMap((metres, row) => (metres >= LEAST_PULL && row < 3 ? row : []));
+const drawnRows = (view) =>
+  view.metres.flatMap((metres, row) => (metres >= LEAST_PULL && row < 3 ? row : []));
 
 /** Close in on the points, keeping the pitch's shape and staying within it. */
 function zoom(field, points) {
   const { x, y, width, height } = field.viewBox.baseVal;
-  const axes = [[x, width], [y, height]].map(([edge, size], axis) => {
+  const axes = [
+    [x, width],
+    [y, height],
+  ].map(([edge, size], axis) => {
     const values = points.filter(isSeen).map((point) => point[axis]);
     const [low, high] = [Math.min(...values), Math.max(...values)];
     return { edge, size, middle: (low + high) / 2, share: (high - low + 2 * ZOOM_MARGIN) / size };
   });
   const share = clamp(Math.max(...axes.map((axis) => axis.share)), CLOSEST_ZOOM, 1);
-  const corner = axes.map(({ edge, size, middle }) => clamp(middle - (share * size) / 2, edge, edge + (1 - share) * size));
+  const corner = axes.map(({ edge, size, middle }) =>
+    clamp(middle - (share * size) / 2, edge, edge + (1 - share) * size),
+  );
   field.setAttribute("viewBox", [...corner, share * width, share * height].join(" "));
 }
 
@@ -112,31 +128,58 @@ function zoom(field, points) {
 function scene(run, replay, view, { allRanges, wholePitch }) {
   const size = matches[run.match].pitch;
   const field = pitch(size, `${run.who}: ${run.name}`);
-  const route = svg("path", { class: `route kit-${run.player.team.kit}`, d: arrow(toPoints(run.path)) });
+  const route = svg("path", {
+    class: `route kit-${run.player.team.kit}`,
+    d: arrow(toPoints(run.path)),
+  });
   field.append(route);
   if (!replay) return { field, show() {} };
 
   const agents = cast(run, replay);
   const runner = agents.get(replay.runner);
-  const during = (agent) => agent.path.slice(Math.ceil(replay.start) - replay.first, Math.floor(replay.end) - replay.first + 1);
-  route.setAttribute("d", arrow([runner.at(replay.start), ...during(runner), runner.at(replay.end)]));
+  const during = (agent) =>
+    agent.path.slice(
+      Math.ceil(replay.start) - replay.first,
+      Math.floor(replay.end) - replay.first + 1,
+    );
+  route.setAttribute(
+    "d",
+    arrow([runner.at(replay.start), ...during(runner), runner.at(replay.end)]),
+  );
   if (!wholePitch) zoom(field, [...runner.path, ...(agents.get(0)?.path ?? [])]);
   const [layers, tagged] = [[], new Map([[replay.runner, -1]])];
   if (view?.drawn) {
     const rows = drawnRows(view);
     const [first, ...others] = rows.map((row) => view.who[row]);
     // The two names go on opposite sides, away from each other.
-    const side = Math.sign(agents.get(first)?.at(replay.end)?.[1] - runner.at(replay.end)?.[1]) || 1;
+    const side =
+      Math.sign(agents.get(first)?.at(replay.end)?.[1] - runner.at(replay.end)?.[1]) || 1;
     tagged.set(replay.runner, -side).set(first, side);
-    layers.push(ghostLayer(field, view, agents, (who) => tagged.has(who) || others.includes(who), () => false));
     layers.push(pullLayer(field, view, rows));
+    layers.push(
+      ghostLayer(
+        field,
+        view,
+        agents,
+        (who) => tagged.has(who) || others.includes(who),
+        () => false,
+      ),
+    );
   } else if (view) {
     const metres = (who) => {
       const ends = [agents.get(who)?.at(0), runner.at(0)];
       return ends.every(isSeen) ? apart(...ends) : Number.MAX_VALUE;
     };
     const nearest = [...view.who].sort((a, b) => metres(a) - metres(b)).slice(0, RANGES_SHOWN + 1);
-    layers.push(ghostLayer(field, view, agents, () => true, (who) => allRanges || nearest.includes(who)));
+    layers.push(
+      ghostLayer(
+        field,
+        view,
+        agents,
+        () => true,
+        (who) => allRanges || nearest.includes(who),
+      ),
+    );
   }
   layers.push(agentLayer(field, replay, agents, tagged));
   return { field, show: (time) => layers.forEach((layer) => layer(time)) };

@@ -30,8 +30,21 @@ function runTable(onChoice) {
     return html(
       "tr",
       { onclick: () => choose(run, true), "aria-current": run === chosen },
-      html("td", {}, html("button", { "aria-label": `Watch ${run.who} at ${clock(run.start)}` }, time, html("small", {}, place))),
-      html("td", { title: run.player.team.name }, html("div", { class: "who" }, badge(run.player.team.kit), html("span", {}, run.who, team))),
+      html(
+        "td",
+        {},
+        html(
+          "button",
+          { "aria-label": `Watch ${run.who} at ${clock(run.start)}` },
+          time,
+          html("small", {}, place),
+        ),
+      ),
+      html(
+        "td",
+        { title: run.player.team.name },
+        html("div", { class: "who" }, badge(run.player.team.kit), html("span", {}, run.who, team)),
+      ),
       html("td", {}, run.name),
       number(whole(run.distance)),
       number(run.speed.toFixed(1)),
@@ -52,7 +65,8 @@ function runTable(onChoice) {
     byId("page-on").disabled = (page + 1) * ROWS >= listed.length;
     for (const id of ["save", "previous", "next"]) byId(id).disabled = !listed.length;
     for (const heading of headings) {
-      heading.ariaSort = heading.dataset.sort !== sortKey ? null : descending ? "descending" : "ascending";
+      heading.ariaSort =
+        heading.dataset.sort !== sortKey ? null : descending ? "descending" : "ascending";
     }
   }
 
@@ -64,10 +78,19 @@ function runTable(onChoice) {
   }
 
   function relist() {
-    const squad = runners.filter((player) => menus.team.value === "" || player.team === teams[menus.team.value]);
-    const label = (player) => (menus.team.value === "" ? `${player.name} (${player.team.name})` : player.name);
-    setOptions(menus.player, "All players", squad.map((player) => [player.index, label(player)]));
-    const active = Object.entries(FILTERS).map(([name, passes]) => [passes, menus[name].value]).filter(([, value]) => value !== "");
+    const squad = runners.filter(
+      (player) => menus.team.value === "" || player.team === teams[menus.team.value],
+    );
+    const label = (player) =>
+      menus.team.value === "" ? `${player.name} (${player.team.name})` : player.name;
+    setOptions(
+      menus.player,
+      "All players",
+      squad.map((player) => [player.index, label(player)]),
+    );
+    const active = Object.entries(FILTERS)
+      .map(([name, passes]) => [passes, menus[name].value])
+      .filter(([, value]) => value !== "");
     listed = runs.filter((run) => active.every(([passes, value]) => passes(run, value)));
     const { compare } = new Intl.Collator("en", { numeric: true });
     listed.sort(({ [sortKey]: a }, { [sortKey]: b }) => {
@@ -86,7 +109,8 @@ function runTable(onChoice) {
   }
 
   function sortBy(heading) {
-    descending = heading.dataset.sort === sortKey ? !descending : heading.classList.contains("number");
+    descending =
+      heading.dataset.sort === sortKey ? !descending : heading.classList.contains("number");
     sortKey = heading.dataset.sort;
     relist();
     draw();
@@ -97,10 +121,26 @@ function runTable(onChoice) {
     page += by;
     draw();
   };
-  setOptions(menus.match, "All matches", matches.map((match, index) => [index, match.name]));
-  setOptions(menus.team, "All teams", teams.map((team) => [team.index, team.name]));
-  setOptions(menus.kind, "All kinds", grouped(runs, (run) => run.name).map(([name]) => [name, name]));
-  setOptions(menus.type, "All types", report.types.map((type, index) => [index, `${index}. ${type.words}`]));
+  setOptions(
+    menus.match,
+    "All matches",
+    matches.map((match, index) => [index, match.name]),
+  );
+  setOptions(
+    menus.team,
+    "All teams",
+    teams.map((team) => [team.index, team.name]),
+  );
+  setOptions(
+    menus.kind,
+    "All kinds",
+    grouped(runs, (run) => run.name).map(([name]) => [name, name]),
+  );
+  setOptions(
+    menus.type,
+    "All types",
+    report.types.map((type, index) => [index, `${index}. ${type.words}`]),
+  );
   for (const heading of headings) heading.addEventListener("click", () => sortBy(heading));
   byId("filters").addEventListener("change", () => filter());
   byId("clear").addEventListener("click", () => filter({}));
@@ -130,8 +170,13 @@ function saveCsv(listed) {
   };
   // An apostrophe keeps a spreadsheet from running text as a formula.
   const cell = (value) =>
-    typeof value === "string" ? `"${value.replace(/^[=+\-@\t\r]/, "'$&").replaceAll('"', '""')}"` : value;
+    typeof value === "string"
+      ? `"${value.replace(/^[=+\-@\t\r]/, "'$&").replaceAll('"', '""')}"`
+      : value;
   const rows = listed.map((run) => Object.values(columns).map((column) => cell(column(run))));
   const text = [Object.keys(columns), ...rows].join("\r\n");
-  html("a", { href: URL.createObjectURL(new Blob(["\ufeff", text], { type: "text/csv" })), download: "runs.csv" }).click();
+  html("a", {
+    href: URL.createObjectURL(new Blob(["\ufeff", text], { type: "text/csv" })),
+    download: "runs.csv",
+  }).click();
 }

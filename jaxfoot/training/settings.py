@@ -25,7 +25,7 @@ class Augment(Struct, frozen=True, forbid_unknown_fields=True):
     """Chance of seeing only what a camera that follows the ball would."""
     noise: Amount = 0.04
     """Inputs get tracking noise of up to this many metres, since vendors smooth differently."""
-    distort: Amount = 0.7
+    distort: Amount = 1.0
     """Stretches, turns and shifts the scene and its players. 1 is up to 8 m and 23 degrees."""
 
 
@@ -36,7 +36,7 @@ class Teachers(Struct, frozen=True, forbid_unknown_fields=True):
     steps: Count = 2000
     batch: Annotated[int, Meta(ge=1, le=2**20)] = 48
     weight_decay: Amount = 0.5
-    distort: Amount = 0.7
+    distort: Amount = 1.0
 
 
 class Settings(Struct, frozen=True, forbid_unknown_fields=True):
@@ -44,7 +44,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
 
     arch: str = "fast"
     task: str = "all"
-    steps: Count = 3500
+    steps: Count = 3000
     batch: Annotated[int, Meta(ge=1, le=2**20)] = 32
     """Scenes in a step, over all devices."""
     accumulate: Count = 1

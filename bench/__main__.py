@@ -10,6 +10,8 @@ from jaxfoot.errors import JaxfootError
 SUITES = {
     "speed": "time jaxfoot beside PyTorch, baller2vec++ and SciPy",
     "accuracy": "reproduce the paper's two tables",
+    "interfaces": "time each command and public function, cold and warm, with peak memory",
+    "gaps": "score gap filling beside interpolation",
     "gpu": "check an accelerator against the CPU, and take its figures",
 }
 

@@ -15,7 +15,7 @@ from jaxfoot.files import PathLike, atomic, check_output
 from jaxfoot.runs.bezier import evaluate
 from jaxfoot.runs.collection import Runs
 from jaxfoot.runs.descriptions import describe
-from jaxfoot.runs.distance import assign
+from jaxfoot.runs.distance import assign, pad_curves
 from jaxfoot.runs.kmeans import Clustering, ClusterSettings, cluster
 from jaxfoot.runs.rules import RunRules
 
@@ -53,7 +53,7 @@ class Vocabulary:
         self, steps: int = CURVE_STEPS, sided: bool = False
     ) -> Float[np.ndarray, "types steps 2"]:
         """Points along each type. If `sided`, the k left types are followed by k right ones."""
-        left = np.asarray(evaluate(self.centres, np.linspace(0, 1, steps)))
+        left = _points_along(self.centres, steps)
         return np.concatenate([left, left * (1, -1)]) if sided else left
 
     def label(self, runs: Runs) -> Runs:
@@ -110,7 +110,7 @@ def learn(runs: Runs, settings: ClusterSettings | None = None) -> Vocabulary:
     runs = runs.off_ball()
     found = _cluster(runs, settings or ClusterSettings())
     counts = np.bincount(found.labels, minlength=len(found.centres))
-    curves = np.asarray(evaluate(found.centres, np.linspace(0, 1, CURVE_STEPS)))
+    curves = _points_along(found.centres, CURVE_STEPS)
     members = runs.table[["name", "position"]]
     types = tuple(
         RunType(
@@ -129,6 +129,13 @@ def sweep(runs: Runs, ks: list[int], settings: ClusterSettings | None = None) ->
     # Largest first, so that one too large is refused before any work is done.
     objectives = [_cluster(runs, replace(settings, k=k)).objective for k in ks[::-1]]
     return pd.DataFrame({"k": ks, "objective": objectives[::-1]})
+
+
+def _points_along(
+    centres: Float[np.ndarray, "k P 2"], steps: int
+) -> Float[np.ndarray, "k steps 2"]:
+    padded, k = pad_curves(centres)  # So that a new k compiles nothing.
+    return np.asarray(evaluate(padded, np.linspace(0, 1, steps)))[:k]
 
 
 def _cluster(runs: Runs, settings: ClusterSettings) -> Clustering:

@@ -68,7 +68,7 @@ class Match:
     @cached_property
     def team(self) -> Int[np.ndarray, " players"]:
         """HOME or AWAY for each player."""
-        return np.array([player.team for player in self.players], np.int8)
+        return np.array([player.team for player in self.players], int)
 
     @cached_property
     def stretches(self) -> Int[np.ndarray, "stretches 2"]:

@@ -52,6 +52,7 @@ def run(arguments: list[Any], cache: Path) -> tuple[float, float, str]:
     """Seconds, peak megabytes and output of a Python process, started in an empty folder."""
     path = os.pathsep.join([str(Path(__file__).parents[1]), os.environ.get("PYTHONPATH", "")])
     environment = os.environ | {"JAXFOOT_CACHE": str(cache), "PYTHONPATH": path}
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package has its bytecode.
     with TemporaryDirectory() as cwd, TemporaryFile("w+") as out, TemporaryFile("w+") as err:
         start, command = perf_counter(), [sys.executable, *map(str, arguments)]
         child = subprocess.Popen(command, cwd=cwd, env=environment, stdout=out, stderr=err)

@@ -1,5 +1,7 @@
 """The command line: argument parsing and printing. Heavy imports stay inside the commands."""
 
+import atexit
+import gc
 import io
 import sys
 from typing import Annotated
@@ -33,6 +35,11 @@ def _options(
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. A user's mistake is one message and exit status 2."""
+    if arguments is None:
+        # The process is ours. Rescanning the libraries' objects as they load, and again at exit,
+        # would take a fifth of a short command.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # A terminal may lack a name's letters.
     try:

@@ -38,7 +38,7 @@ def measure(name: str, options: Namespace) -> dict[str, Any]:
     """The 1,500 validation sequences choose nothing here: the last weights are scored on them."""
     arch, task = ROWS[name]
     training, validation = five_agents_split()
-    data = Data([from_sequences(training.positions, ROLES, HISTORY)], [], [])
+    data = Data([from_sequences(training.positions, ROLES, HISTORY)], [])
     config = options.configs / "synthetic.toml"
     model = jaxfoot.train(
         data, options.out / name, config=config, arch=arch, task=task, overwrite=True

@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, settings
 
 os.environ.setdefault("JAX_NUMPY_RANK_PROMOTION", "raise")
 os.environ.setdefault("JAX_NUM_CPU_DEVICES", "1")
+os.environ.setdefault("JAX_DEFAULT_MATMUL_PRECISION", "highest")  # A GPU would round to TF32.
 if "JAXFOOT_CACHE" not in os.environ:  # Workers and subprocesses inherit this one.
     _cache = TemporaryDirectory(prefix="jaxfoot-tests-")
     os.environ["JAXFOOT_CACHE"] = _cache.name

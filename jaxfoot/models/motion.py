@@ -7,6 +7,7 @@ import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float
 
 from jaxfoot.models.interface import FRAME_SECONDS
+from jaxfoot.models.lanes import stored
 
 
 class Guess(NamedTuple):
@@ -24,10 +25,9 @@ def coast(
     """Carry on at a velocity that fades over `decay` seconds; in a gap, do so from both ends."""
     frames = len(known)
     frame = jnp.arange(frames)
-    before = jnp.max(jnp.where(known[None] & (frame[None] <= frame[:, None]), frame[None], -1), 1)
-    after = jnp.min(
-        jnp.where(known[None] & (frame[None] >= frame[:, None]), frame[None], frames), 1
-    )
+    before = jax.lax.cummax(jnp.where(known, frame, -1))
+    after = jax.lax.cummin(jnp.where(known, frame, frames), reverse=True)
+    before, after = stored((before, after))
     has_before, has_after = before >= 0, after < frames
     since, until = (frame - before) * FRAME_SECONDS, (after - frame) * FRAME_SECONDS
     share = jnp.where(has_before, has_after * since / jnp.maximum(since + until, 1e-6), 1.0)

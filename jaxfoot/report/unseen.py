@@ -3,7 +3,7 @@
 import numpy as np
 from jaxtyping import Bool
 
-from jaxfoot.forecast import Model, load
+from jaxfoot.forecast import Model
 from jaxfoot.forecast.origins import needed_seconds
 from jaxfoot.tracking import Match
 from jaxfoot.tracking.store import fingerprint
@@ -18,8 +18,7 @@ def unseen_frames(match: Match, model: Model) -> Bool[np.ndarray, " frames"]:
     whole = fingerprint(match) in learned
     if not whole and fingerprint(start) not in learned:
         return np.ones(len(match.time), bool)
-    # A model's record does not say whether a match's end was held out. The bundled model's was.
-    if end is None or (whole and model.training != load().training):
+    if end is None or (whole and fingerprint(match) not in model.training.get("held_out", ())):
         return np.zeros(len(match.time), bool)
     return (match.period == end.period[0]) & (
         match.time >= end.time[0] + needed_seconds(model.network)

@@ -37,8 +37,10 @@ class Data:
     shares: list[Timeline]
     """This process's."""
     validation: list[Windows]
-    matches: list[int]
+    matches: Sequence[int] = ()
     """The fingerprint of each training match, over all processes."""
+    held_out: Sequence[int] = ()
+    """Those of them whose ends are validation data."""
 
 
 def held_out(match: Match) -> tuple[Match, Match | None]:
@@ -67,7 +69,7 @@ def prepare(
     split = set() if validation else set(spread.tolist())
     each = max(settings.validation_windows // (len(validation) or len(split)), 1)
 
-    windows, validated, failures = [], set(), []
+    windows, validated, cut_short, failures = [], set(), [], []
     for match in map(read, validation):
         windows += _validation_windows(match, network, each)
         validated.add(fingerprint(match))
@@ -84,6 +86,7 @@ def prepare(
                 found = _validation_windows(end, network, each) if end else []
                 windows += found
                 timeline, mark = from_match(start if found else match), fingerprint(match)
+                cut_short += [mark] if found else []
             elif index % shares in mine:
                 timeline, mark = _resampled(source)
             if index % shares in mine:
@@ -111,7 +114,7 @@ def prepare(
             "Too little play to train on: a window needs 2 s of unbroken tracking with the ball "
             "in play. Give longer matches."
         )
-    return Data(joined, windows, marks.tolist())
+    return Data(joined, windows, marks.tolist(), cut_short)
 
 
 def _simulated(origins: int, share: int) -> list[Timeline]:

@@ -44,8 +44,9 @@ def draw_example(
     augment: Augment,
 ) -> Example:
     """A randomly changed window around one origin, with a task's futures hidden."""
-    cut_key, move_key, view_key, task_key, noise_key = jax.random.split(key, 5)
+    cut_key, move_key, view_key, task_key, noise_key, smooth_key = jax.random.split(key, 6)
     real, playing = _cut(cut_key, timeline, origin, network, augment)
+    real = _smoothed(smooth_key, real, augment) if augment.smooth else real
     truth = _moved(move_key, real, augment)
     seen = real.known & _in_view(view_key, real, augment)
     known = seen & _shown(task_key, real.role, network, task)
@@ -53,6 +54,17 @@ def draw_example(
     scored = seen & ~known & current[:, None] & playing[None]
     shown = _noisy(noise_key, truth, network, augment.noise) if augment.noise else truth
     return Example(Scene(shown, known, real.role).zeroed(), truth, scored)
+
+
+def _smoothed(key: PRNGKeyArray, scene: Scene, augment: Augment) -> Scene:
+    """Another vendor's version of the same play, history and future alike."""
+    chance, strength = jax.random.uniform(key, (2,))
+    between = scene.known[:, :-2] & scene.known[:, 1:-1] & scene.known[:, 2:]
+    between &= (scene.role != BALL)[:, None] & (chance < augment.smooth)
+    weight, positions = between[..., None] * (0.1 + 0.2 * strength), scene.positions
+    for _ in range(3):
+        positions = positions.at[:, 1:-1].add(weight * jnp.diff(positions, 2, axis=1))
+    return scene._replace(positions=positions)
 
 
 def _noisy(key: PRNGKeyArray, positions: Array, network: Network, most: float) -> Array:

@@ -63,7 +63,7 @@ def train(
         "seconds": round(sum(one.training["seconds"] for one in (model, *teachers)), 3),
         "device": jax.devices()[0].device_kind,
         "settings": msgspec.to_builtins(chosen),
-        "matches": sorted({*data.matches, *start.training.get("matches", [])}),
+        **_play_seen(data, start.training),
     }
     model = replace(model, radius_scale=radius_scale(model, data.validation), training=record)
     if jax.process_index() == 0:
@@ -93,6 +93,14 @@ def _starting_point(
     if chosen.teachers.count and start.arch != "fast":
         raise JaxfootError("Only `fast` learns from teachers. Leave out [teachers].")
     return start, changed(chosen, task=start.task, network=options_of(start.network))
+
+
+def _play_seen(data: Data, before: dict[str, Any]) -> dict[str, list[int]]:
+    """The matches learnt from, in this run or an earlier one, and those whose ends never were."""
+    earlier = set(before.get("matches", ()))
+    whole = (earlier - set(before.get("held_out", ()))) | (set(data.matches) - set(data.held_out))
+    matches = earlier | set(data.matches)
+    return {"matches": sorted(matches), "held_out": sorted(matches - whole)}
 
 
 def _teacher_settings(settings: Settings, index: int) -> Settings:

@@ -23,6 +23,8 @@ class Augment(Struct, frozen=True, forbid_unknown_fields=True):
     """Play runs up to this much faster or slower."""
     crop: Share = 0.2
     """Chance of seeing only what a camera that follows the ball would."""
+    smooth: Share = 0.0
+    """Chance that the players' tracks are smoothed first, as many vendors' are."""
     noise: Amount = 0.04
     """Inputs get tracking noise of up to this many metres, since vendors smooth differently."""
     distort: Amount = 1.0

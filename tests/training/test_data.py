@@ -38,7 +38,7 @@ def test_the_device_cuts_the_same_windows_as_a_forecast(short_match):
 
 def test_nothing_scored_is_shown_and_every_kind_of_task_is_drawn(short_match):
     timeline = from_match(short_match)
-    examples = drawn(timeline, timeline.origins, "all", Augment(distort=1))
+    examples = drawn(timeline, timeline.origins, "all", Augment(smooth=0.5))
     known = examples.scene.known
     assert not (known & examples.scored).any() and not examples.scene.positions[~known].any()
     assert 0.3 < (~known[..., 35:].any((1, 2))).mean() < 0.5

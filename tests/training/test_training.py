@@ -26,6 +26,7 @@ def test_training_leaves_a_whole_folder(tiny):
     scores = log.validation_ade.dropna()
     assert scores.index.tolist() == [20, 40, 60, 80, 100, 120]
     assert tiny.model.training["step"] == scores.idxmin()
+    assert len(tiny.model.training["held_out"]) == 2
     assert (tiny.folder / "loss.png").stat().st_size > 5000
     kept = {int(path.name) for path in (tiny.folder / "checkpoints").glob("[0-9]*")}
     assert kept == {120, scores.idxmin()}

@@ -18,20 +18,32 @@ PICTURE_SUFFIXES = (".png", ".svg", ".pdf")
 
 
 def check_output(path: PathLike, suffixes: Iterable[str], inputs: Iterable[PathLike] = ()) -> None:
-    """Refuse, before any work is done, an output of the wrong kind or one that is an input."""
+    """Refuse, before any work is done, an output that is of the wrong kind, barred or an input."""
     path, suffixes = Path(path), tuple(suffixes)
     if path.suffix.lower() not in suffixes:
         raise JaxfootError(f"Cannot write {path}: end its name with {' or '.join(suffixes)}.")
-    if path.is_dir():
+    if os.path.isdir(path):
         raise JaxfootError(f"Cannot write {path}: it is a folder. Give a file name.")
-    if any(path.resolve() == Path(source).resolve() for source in inputs):
+    if any(os.path.realpath(path) == os.path.realpath(source) for source in inputs):
         raise JaxfootError(f"{path} is also an input. Give the output another name.")
+    check_place(path)
+
+
+def check_place(path: Path) -> None:
+    """Refuse a file whose folder can be neither written to nor made."""
+    if path.parts[:1] == ("~",):  # A folder of that name is dangerous to delete.
+        raise JaxfootError(f"Cannot write {path}: spell ~ out, as in {os.path.expanduser(path)}.")
+    folder = next(filter(os.path.exists, path.absolute().parents))
+    if not (os.path.isdir(folder) and os.access(folder, os.W_OK | os.X_OK)):
+        raise JaxfootError(
+            f"Cannot write {path}: {folder} is not a folder that you may write to. Choose another."
+        )
 
 
 @contextmanager
 def atomic(path: PathLike) -> Iterator[Path]:
     """Yield a scratch path of the same name, which becomes `path` if the block succeeds."""
-    path = Path(path)
+    check_place(path := Path(path))
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(dir=path.parent, prefix=".partial-") as scratch:

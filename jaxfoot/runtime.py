@@ -1,20 +1,32 @@
 """How JAX is set up on this machine."""
 
+import math
 import os
+from contextlib import suppress
 from pathlib import Path
 
 
 def cache_folder() -> Path:
     """Where compiled programs and downloads are kept between commands."""
-    home = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
-    return Path(os.environ.get("JAXFOOT_CACHE") or Path(home, "jaxfoot"))
+    # A service's user may have no home at all, and nothing can be made under the null device.
+    home = os.devnull if os.path.expanduser("~") == "~" else Path.home()
+    caches = os.environ.get("XDG_CACHE_HOME") or Path(home, ".cache")
+    return Path(os.environ.get("JAXFOOT_CACHE") or Path(caches, "jaxfoot"))
 
 
 def cache_compilation() -> None:
-    """Keep compiled programs on disk, unless the user has set JAX's own cache."""
+    """Keep compiled programs on disk, unless the user has set JAX's own cache.
+
+    A read-only cache is still read, and one that cannot be made is done without.
+    """
     import jax
 
-    if jax.config.values["jax_compilation_cache_dir"] is None:
-        jax.config.update("jax_compilation_cache_dir", str(cache_folder() / "compiled"))
+    if jax.config.values["jax_compilation_cache_dir"] is not None:
+        return
+    folder = cache_folder() / "compiled"
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+        jax.config.update("jax_compilation_cache_dir", str(folder))
         # JAX's default skips whatever compiles in under a second, which is most of ours.
-        jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.05)
+        least = 0.05 if os.access(folder, os.W_OK) else math.inf
+        jax.config.update("jax_persistent_cache_min_compile_time_secs", least)

@@ -44,6 +44,6 @@ def main(arguments: list[str] | None = None) -> None:
         sys.stdout.reconfigure(errors="replace")  # A terminal may lack a name's letters.
     try:
         app(arguments, prog_name="jaxfoot")
-    except JaxfootError as error:
+    except (JaxfootError, OSError) as error:  # The system's own message names the path.
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)

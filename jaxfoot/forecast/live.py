@@ -42,7 +42,7 @@ class Live:
         self,
         period: int,
         time: float,
-        positions: Mapping[str, tuple[float, float]],
+        positions: Mapping[str, tuple[float, float] | None],
         possession: str | None,
         goalkeepers: Collection[str] = (),
     ) -> Forecast | None:
@@ -67,7 +67,7 @@ class Live:
             if name != "ball" and name not in self._players
         }
         names = ["ball", *self._players, *new]
-        frame = np.array([[positions.get(name, (np.nan, np.nan)) for name in names]], np.float32)
+        frame = np.array([[_point(name, positions.get(name)) for name in names]], np.float32)
         frame[~np.isfinite(frame).all(-1)] = np.nan
         if np.isnan(frame).all():
             return None
@@ -107,6 +107,14 @@ class Live:
             in_play=np.ones(len(time), bool),
             home_direction=self._direction,
         )
+
+
+def _point(name: str, position: tuple[float, float] | None) -> tuple[float, float]:
+    try:
+        x, y = (None, None) if position is None else position
+        return (np.nan, np.nan) if x is None or y is None else (float(x), float(y))
+    except (TypeError, ValueError):
+        raise JaxfootError(f"{name} is at {position!r}. Give x and y in metres, or None.") from None
 
 
 def _player(name: str) -> Player:

@@ -3,6 +3,7 @@
 import hashlib
 import io
 import json
+import os
 from pathlib import Path
 from typing import Any
 
@@ -55,7 +56,7 @@ def load(folder: PathLike | None = None) -> Model:
     if folder == "velocity":
         return Model("velocity", Velocity(), {})
     folder = BUNDLED if folder in (None, "bundled") else Path(folder or "")
-    if not (folder / DESCRIPTION).is_file():
+    if not os.path.isfile(folder / DESCRIPTION):
         raise JaxfootError(
             f"{folder} is not a finished model: it has no {DESCRIPTION}. Give the folder that "
             "`jaxfoot train` wrote, or run that command again to finish it."

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from jaxfoot.errors import JaxfootError
-from jaxfoot.files import PathLike, write_table
+from jaxfoot.files import PathLike, check_place, write_table
 from jaxfoot.report import run_figures, type_figures
 from jaxfoot.report.pitch import save_figure
 from jaxfoot.runs.collection import Runs
@@ -40,8 +40,9 @@ FILES = (
 def check_folder(folder: PathLike) -> None:
     """Refuse a folder in which writing would replace anything but our own unchanged files."""
     folder = Path(folder)
-    if folder.exists() and not folder.is_dir():
+    if os.path.isfile(folder):
         raise JaxfootError(f"Cannot write into {folder}: it is a file. Give a folder.")
+    check_place(folder / CHECKSUMS)
     try:
         written = msgspec.json.decode((folder / CHECKSUMS).read_bytes(), type=dict[str, str])
     except (OSError, msgspec.DecodeError):

@@ -1,6 +1,7 @@
 """Run types, learned once and then used to label any match."""
 
 import json
+import os
 import zlib
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -88,7 +89,7 @@ class Vocabulary:
     @classmethod
     def load(cls, path: PathLike) -> "Vocabulary":
         """Read a saved vocabulary, or the one in a folder that `jaxfoot runs cluster` wrote."""
-        file = Path(path, VOCABULARY_FILE) if Path(path).is_dir() else Path(path)
+        file = Path(path, VOCABULARY_FILE) if os.path.isdir(path) else Path(path)
         try:
             stored = json.loads(file.read_bytes())
             require_version(str(file), stored.get("version"), VERSION)

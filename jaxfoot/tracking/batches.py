@@ -1,5 +1,6 @@
 """Many matches, one at a time, where a bad file does not cost the work on the others."""
 
+import os
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -16,9 +17,9 @@ class Batch:
     """Iterate over it for the readable matches; `failed` then holds the others' messages."""
 
     def __init__(self, paths: Iterable[PathLike], options: dict[str, Any]) -> None:
-        distinct: dict[Path, Path] = {}
+        distinct: dict[str, Path] = {}
         for path in map(Path, paths):
-            distinct.setdefault(path.resolve(), path)
+            distinct.setdefault(os.path.realpath(path), path)
         self.paths = list(distinct.values())
         self.failed: dict[Path, str] = {}
         self._options = options
@@ -59,9 +60,10 @@ def _distinct_names(paths: list[Path]) -> list[str]:
     """Each file's stem, lengthened by its folders, then its extension, where that is shared."""
 
     def choices(path: Path) -> list[str]:
-        folders = path.resolve().parent.parts[1:]
+        real = Path(os.path.realpath(path))
+        folders = real.parent.parts[1:]
         stems = ["/".join((*folders[n:], match_name(path))) for n in range(len(folders), -1, -1)]
-        return [*stems, path.name, str(path.resolve())]
+        return [*stems, path.name, str(real)]
 
     options = [choices(path) for path in paths]
     uses = Counter(name for names in options for name in set(names))

@@ -48,6 +48,8 @@ class Header:
         missing = [name for name in required if name not in self.columns]
         if not any(clock in self.columns for clock in CLOCKS):
             missing.insert(0, "time")
+        if missing and "peak_speed" in self.names:
+            raise JaxfootError("It holds runs, not tracking. Give the match that they came from.")
         if missing:
             found = ", ".join(name[:30] for name in self.names[:12] if name.isprintable())
             raise JaxfootError(

@@ -1,6 +1,8 @@
 """Vendors' own files, read through kloppy. The files of a match may come in any order."""
 
+import csv
 import gc
+import io
 import re
 import warnings
 from collections.abc import Callable, Iterator, Sequence
@@ -20,6 +22,8 @@ from jaxfoot.tracking.match import Match, Pitch
 from jaxfoot.tracking.reading import complete, explained, match_name
 
 _REST = r""
+_FRAME_LINES = re.compile(r"\A.*\n\d+[:;]")
+"""Matches the opening of a file with a numbered frame on each line."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +52,7 @@ FEEDS = {
     "metrica": Feed(
         "metrica.load_tracking_csv",
         "the home and away CSV files, or the EPTS metadata and tracking files",
-        {"away_data": r"(?i)\A.*\n,,,away|\A.*away.*\n(?!,,,home)", "home_data": _REST},
+        {"away_data": r"(?i)\A.*\n\W{3,}away|\A.*away.*\n(?!\W{3,}home)", "home_data": _REST},
         "metrica",
     ),
     "metrica-epts": Feed(
@@ -125,6 +129,11 @@ def read_provider(
             key = "metrica-epts"
         feed = FEEDS[key]
         arguments: dict[str, Any] = _assign_roles(openings, key)
+        for role, file in arguments.items():
+            if key == "metrica":
+                arguments[role] = _plain_csv(file)
+            elif isinstance(file, Path) and _FRAME_LINES.match(openings[file]):
+                arguments[role] = io.BytesIO(b"\n".join(_lines(file)))
         # These two loaders have to be told the pitch, unless Hawk-Eye's metadata gives it.
         untold = key == "statsperform" or (key == "hawkeye" and "meta_data" not in arguments)
         if untold:
@@ -193,6 +202,22 @@ def _opening(path: Path) -> str:
     path.stat()
     with pa.input_stream(path) as stream:
         return f"{path.name}\n{stream.read(2**14).decode('utf-8-sig', 'ignore')}"
+
+
+def _lines(path: Path) -> list[bytes]:
+    """A file's lines that hold anything. kloppy fails on others, or stops reading at them."""
+    with pa.input_stream(path) as stream:
+        lines = stream.read().removeprefix(b"\xef\xbb\xbf").splitlines()
+    return [line for line in lines if line.strip(b" \t,;")]
+
+
+def _plain_csv(path: Path) -> io.BytesIO:
+    """One of Metrica's tables as it was before a spreadsheet saved it."""
+    lines = [line.decode() for line in _lines(path)]
+    delimiter = max(",;\t", key="".join(lines[:1]).count)
+    rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    plain = ("\t".join(row).replace(",", ".").replace("\t", ",") for row in rows)
+    return io.BytesIO("\n".join(plain).encode())
 
 
 def _assign_roles(openings: dict[Path, str], key: str) -> dict[str, Any]:

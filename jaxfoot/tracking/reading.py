@@ -93,7 +93,7 @@ def explained(paths: Sequence[Path], options: dict[str, Any]) -> Iterator[None]:
         ) from None
     except JaxfootError as error:
         raise JaxfootError(f"{subject}. {error}") from error.__cause__
-    except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
+    except (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError) as error:
         raise JaxfootError(f"{subject}: {error.strerror}. Check the path.") from error
     except (OSError, EOFError, UnicodeError, csv.Error, pa.ArrowException) as error:
         detail = "".join(filter(str.isprintable, str(error)[:200])).rstrip(".")

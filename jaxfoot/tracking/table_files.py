@@ -23,6 +23,10 @@ if TYPE_CHECKING:
 
 _TITLE_LINES = 50
 _NAMES = ("team", "player", "name", "position", "possession")
+_OTHER_KINDS = {
+    **dict.fromkeys([b"PK\x03\x04", b"\xd0\xcf\x11\xe0"], "a spreadsheet or an archive"),
+    **dict.fromkeys([b"\x89PNG", b"%PDF"], "a picture"),
+}
 
 
 def load_file(path: Path, encoding: str) -> pa.Table:
@@ -33,8 +37,8 @@ def load_file(path: Path, encoding: str) -> pa.Table:
         raise JaxfootError("It is empty. Export it again.")
     if signature == b"PAR1" or path.suffix.lower() == ".parquet":
         return _load_parquet(path)
-    if signature in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
-        raise JaxfootError("It is a spreadsheet or an archive. Save the table as CSV or Parquet.")
+    if signature in _OTHER_KINDS:
+        raise JaxfootError(f"It is {_OTHER_KINDS[signature]}. Save the table as CSV or Parquet.")
     try:
         return _load_text(path, encoding)
     except (UnicodeError, pa.ArrowInvalid) as error:

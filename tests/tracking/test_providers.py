@@ -181,3 +181,20 @@ def test_the_sample_match():
     assert (~np.isnan(match.positions[..., 0])).sum() == 462_898
     assert len(match.players) < 50
     assert 0.95 < match.in_play.mean() < 1
+
+
+RESAVED = {
+    "blank lines": lambda text: text.replace("\n", "\n\n") + " \n",
+    "carriage returns": lambda text: text.replace("\n", "\r"),
+    "byte-order mark": lambda text: "\ufeff" + text.replace("\n", "\r\n"),
+    "decimal commas": lambda text: text.replace(",", ";").replace(".", ","),
+}
+
+
+@pytest.mark.parametrize("case", ["tracab dat", "metrica csv", "metrica epts", "statsperform"])
+def test_frames_saved_again_by_an_editor_or_a_spreadsheet(case, files, assert_same, tmp_path):
+    (frames, *others), provider = files(case), case.split()[0]
+    clean = read_provider(files(case), provider)
+    for change in list(RESAVED)[: None if case == "metrica csv" else -1]:
+        (tmp_path / "frames").write_bytes(RESAVED[change](frames.read_text()).encode())
+        assert_same(read_provider([tmp_path / "frames", *others], provider), clean)

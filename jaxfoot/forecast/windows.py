@@ -115,5 +115,7 @@ def cut_in_batches(
     match: Match, origins: Int[np.ndarray, " windows"], network: Network
 ) -> Iterator[Windows]:
     """`cut`, a bounded number of windows at a time."""
-    for start in range(0, len(origins), _WINDOWS_PER_BATCH):
-        yield cut(match, origins[start : start + _WINDOWS_PER_BATCH], network)
+    # In equal parts, since a last batch of one window would need a program of its own.
+    batches = -(-len(origins) // _WINDOWS_PER_BATCH)
+    for part in np.array_split(origins, batches) if batches else ():
+        yield cut(match, part, network)

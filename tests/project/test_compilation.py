@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 import jaxfoot
+from jaxfoot.forecast.windows import cut_in_batches
 from jaxfoot.synthetic import simulate
 
 COMMANDS = [
@@ -42,3 +43,8 @@ def test_only_the_first_match_compiles(short_match, cli, compilations, tmp_path,
         compiled_by(line, "first.parquet", k=2)
     anew = {line: compiled_by(line, "second.parquet", k=3) for line in COMMANDS}
     assert anew == {line: [] for line in COMMANDS}
+
+
+def test_no_window_is_left_to_a_batch_of_its_own(bundled, short_match):
+    batches = cut_in_batches(short_match, np.arange(100, 613), bundled.network)
+    assert [len(windows.origin) for windows in batches] == [257, 256]

@@ -12,6 +12,7 @@ SUITES = {
     "accuracy": "reproduce the paper's two tables",
     "interfaces": "time each command and public function, cold and warm, with peak memory",
     "gaps": "score gap filling beside interpolation",
+    "scale": "train on 243 simulated matches",
     "gpu": "check an accelerator against the CPU, and take its figures",
 }
 

@@ -24,10 +24,10 @@ def print_scores(scores: dict[str, Any]) -> None:
         "Task", "Agents", *columns, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True
     )
     for task, groups in scores["tasks"].items():
-        for group, row in groups.items():
-            repeats = any(other != group and row["ade"] == groups[other]["ade"] for other in groups)
-            if group in ("home", "away") or (repeats and group in ("predicted", "players")):
-                continue
+        # Of groups that hold the same agents, only the last and most exact name is shown.
+        names = {row["ade"]: name for name, row in groups.items() if name not in ("home", "away")}
+        for group in (name for name in groups if name in names.values()):
+            row = groups[group]
             low, high = map(_shown, row["velocity"]["interval"])
             table.add_row(
                 task,

@@ -1,8 +1,9 @@
 """Restoring players and ball that were unseen for a few seconds."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from jaxtyping import Bool, Float, Int
@@ -22,6 +23,22 @@ if TYPE_CHECKING:
 LONGEST_GAP_SECONDS = 6.0
 _EDGE_SECONDS = 0.5
 """How long the velocity measured at a gap's edge outweighs the network's."""
+_EVEN_SECONDS = 2.0
+"""In a gap this long the network and a plain cubic count alike; in shorter ones the cubic leads."""
+
+
+class Gaps(NamedTuple):
+    """Each gap's object, and the frames of the sightings on either side."""
+
+    who: Int[np.ndarray, " gaps"]
+    before: Int[np.ndarray, " gaps"]
+    after: Int[np.ndarray, " gaps"]
+
+    def frames(self) -> tuple[Int[np.ndarray, " points"], Int[np.ndarray, " points"]]:
+        """For every missing position, its gap and its frame."""
+        lengths = self.after - self.before - 1
+        gap = np.repeat(np.arange(len(lengths)), lengths)
+        return gap, np.arange(len(gap)) + (self.after - np.cumsum(lengths))[gap]
 
 
 @dataclass(frozen=True)
@@ -52,49 +69,60 @@ def fill(model: "Model", match: Match) -> Filled:
     """Restore each gap of up to 6 s that has a sighting at both ends and no break in it."""
     tracks = np.concatenate([match.ball[:, None], match.positions], axis=1)
     filled = np.zeros(tracks.shape[:2], bool)
-    who, before, after = _gaps(match, tracks)
-    if not len(who):
+    gaps = _gaps(match, tracks)
+    if not len(gaps.who):
         return Filled(match, filled[:, 1:], filled[:, 0])
-    paths, starts = _network_paths(model, match, who, before, after)
+    paths, starts = _network_paths(model, match, *gaps)
 
-    def path_at(gap: np.ndarray, frames: np.ndarray) -> np.ndarray:
+    def network_at(gap: np.ndarray, frames: np.ndarray) -> np.ndarray:
         return _cubic(paths, gap, (match.time[frames] - starts[gap]) / FRAME_SECONDS)
 
-    def edge(frames: np.ndarray, outwards: int) -> tuple[np.ndarray, np.ndarray]:
-        """How far the network's path misses a sighting, and how fast that grows into the gap."""
-        first, stop = stretch_of(match, frames).T
-        outer, gaps = np.clip(frames + outwards, first, stop - 1), np.arange(len(who))
-        miss, outer_miss = (tracks[f, who] - path_at(gaps, f) for f in (frames, outer))
-        seconds = np.abs(match.time[frames] - match.time[outer]).clip(SAME_INSTANT)
-        growth = np.nan_to_num(miss - outer_miss) / seconds[:, None]
-        return miss, growth * ~is_jump(np.hypot(*growth.T) * seconds, seconds)[:, None]
-
-    lengths = after - before - 1
-    gap = np.repeat(np.arange(len(who)), lengths)
-    frames = np.arange(len(gap)) + np.repeat(before + 1 - (np.cumsum(lengths) - lengths), lengths)
-    restored, span = path_at(gap, frames), (match.time[after] - match.time[before])[gap, None]
-    for ends, outwards in ((before, -1), (after, 1)):
-        miss, growth = edge(ends, outwards)
-        seconds = np.abs(match.time[frames] - match.time[ends[gap]])[:, None]
-        near = 1 - seconds / span
-        restored += miss[gap] * near + growth[gap] * seconds * near**2 * np.exp(
-            -seconds / _EDGE_SECONDS
-        )
-    tracks[frames, who[gap]], filled[frames, who[gap]] = restored, True
-    keeper = match.goalkeeper.copy()
-    player = who[gap] > 0
-    keeper[frames[player], who[gap][player] - 1] = match.goalkeeper[
-        before[gap][player], who[gap][player] - 1
-    ]
-    return Filled(
-        replace(match, ball=tracks[:, 0], positions=tracks[:, 1:], goalkeeper=keeper),
-        filled[:, 1:],
-        filled[:, 0],
-    )
+    gap, frames = gaps.frames()
+    modelled = _joined(match, tracks, gaps, network_at, _EDGE_SECONDS)
+    curved = _joined(match, tracks, gaps, lambda gap, _: np.zeros((len(gap), 2)), np.inf)
+    span = (match.time[gaps.after] - match.time[gaps.before])[gap, None]
+    trust = span**2 / (span**2 + _EVEN_SECONDS**2)
+    who = gaps.who[gap]
+    tracks[frames, who], filled[frames, who] = curved + trust * (modelled - curved), True
+    keeper = np.pad(match.goalkeeper, ((0, 0), (1, 0)))
+    keeper[frames, who] = keeper[gaps.before[gap], who]
+    restored = replace(match, ball=tracks[:, 0], positions=tracks[:, 1:], goalkeeper=keeper[:, 1:])
+    return Filled(restored, filled[:, 1:], filled[:, 0])
 
 
-def _gaps(match: Match, tracks: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each gap's object, and the frames of the sightings on either side."""
+def _joined(
+    match: Match,
+    tracks: np.ndarray,
+    gaps: Gaps,
+    path_at: Callable[[np.ndarray, np.ndarray], np.ndarray],
+    fade: float,
+) -> Float[np.ndarray, "points 2"]:
+    """A path bent to meet the position and velocity seen at both ends of each gap.
+
+    The change of velocity fades over `fade` seconds. If it never does, the bend is a cubic.
+    """
+    each, (gap, frames) = np.arange(len(gaps.who)), gaps.frames()
+    span = (match.time[gaps.after] - match.time[gaps.before])[:, None]
+
+    def miss(frames: np.ndarray) -> np.ndarray:
+        return tracks[frames, gaps.who] - path_at(each, frames)
+
+    path = path_at(gap, frames)
+    for end, other, outwards in ((gaps.before, gaps.after, -1), (gaps.after, gaps.before, 1)):
+        first, stop = stretch_of(match, end).T
+        outer = np.clip(end + outwards, first, stop - 1)
+        step = np.abs(match.time[end] - match.time[outer])
+        moved = np.hypot(*(tracks[end, gaps.who] - tracks[outer, gaps.who]).T)
+        usable = (step > 0) & ~np.isnan(moved) & ((gaps.who == 0) | ~is_jump(moved, step))
+        slope = (miss(end) - miss(outer)) / step.clip(SAME_INSTANT)[:, None]
+        slope = np.where(usable[:, None], slope - (miss(other) - miss(end)) / span, 0)
+        seconds = np.abs(match.time[frames] - match.time[end[gap]])[:, None]
+        near = 1 - seconds / span[gap]
+        path += miss(end)[gap] * near + slope[gap] * seconds * near**2 * np.exp(-seconds / fade)
+    return path
+
+
+def _gaps(match: Match, tracks: np.ndarray) -> Gaps:
     change = np.diff(np.isnan(tracks[..., 0].T).astype(np.int8), axis=1)
     who, frame = np.nonzero(change)
     opens = np.flatnonzero((change[who, frame][:-1] == 1) & (np.diff(who) == 0))
@@ -103,7 +131,7 @@ def _gaps(match: Match, tracks: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.
     metres = np.hypot(*(tracks[after, who] - tracks[before, who]).T)
     wanted = match.time[after] - match.time[before + 1] <= LONGEST_GAP_SECONDS + SAME_INSTANT
     wanted &= (after < stretch_of(match, before)[:, 1]) & ((who == 0) | ~is_jump(metres, seconds))
-    return who[wanted], before[wanted], after[wanted]
+    return Gaps(who[wanted], before[wanted], after[wanted])
 
 
 def _network_paths(

@@ -12,7 +12,7 @@ from jaxtyping import Array, Int, PRNGKeyArray
 from jaxfoot.devices import one_device_per_core
 from jaxfoot.errors import JaxfootError
 from jaxfoot.training.settings import Settings
-from jaxfoot.training.timeline import REACH, Timeline, join, padded
+from jaxfoot.training.timeline import REACH, Timeline, join
 
 AXES = ("process", "device")
 _FEWEST_FRAMES = 2**16
@@ -107,22 +107,17 @@ class Parts:
         count = int(min(gathered(count).max(), fewest))
         slices = [[_slice(share, index, count) for share in shares] for index in range(count)]
         sizes = np.array([[len(share.origins) for share in part] for part in slices], np.int32)
-        timelines = [join(part) if len(part) > 1 else part[0] for part in slices]
         shares.clear()
-        del slices
 
-        shapes = [(*timeline.track.shape, len(timeline.origins)) for timeline in timelines]
-        frames, slots, origins = gathered(np.max(shapes, axis=0)).max(axis=0)
+        shapes = [np.array([share.track.shape for share in part]) for part in slices]
+        needed = [max(s[:, 0].sum() for s in shapes), np.max(shapes, (0, 1))[1], sizes.sum(1).max()]
+        frames, slots, origins = gathered(needed).max(axis=0).tolist()
         if count == 1:
             frames = origins = _rounded_up(frames)
         self.mesh, self._sharding = mesh, NamedSharding(mesh, PartitionSpec(AXES[0]))
         self._parts = [
-            Part(
-                padded(timelines.pop(0), frames, slots, origins),
-                size.cumsum(dtype=np.int32) - size,
-                size,
-            )
-            for size in sizes
+            Part(join(part, frames, slots, origins), size.cumsum(dtype=np.int32) - size, size)
+            for part, size in zip(slices, sizes, strict=True)
         ]
         if count == 1:
             self._parts = [self.placed(0)]
@@ -135,8 +130,6 @@ class Parts:
         part = self._parts[turn % len(self)]
         if isinstance(part.size, jax.Array):
             return part
-        if jax.default_backend() == "cpu":  # Cores then share JAX's one aligned copy.
-            part = jax.tree.map(np.asarray, jax.device_put(part))
         return jax.tree.map(
             lambda x: jax.make_array_from_process_local_data(self._sharding, x), part
         )

@@ -1,6 +1,7 @@
 """Play resampled to the networks' frame rate and packed small, to live on the device."""
 
-from collections.abc import Sequence
+import math
+import mmap
 from typing import NamedTuple
 
 import numpy as np
@@ -47,7 +48,7 @@ def from_match(match: Match) -> Timeline:
     total, frame = np.cumsum(starts), np.arange(len(whole.stretch))
     kept = total[np.minimum(frame + REACH + 1, len(frame))] > total[np.maximum(frame - REACH, 0)]
     origins = (np.cumsum(kept) - 1)[whole.origins].astype(np.int32)
-    return Timeline(*(array[kept] for array in whole[:-1]), origins)  # type: ignore[call-arg]
+    return join([Timeline._make([*(array[kept] for array in whole[:-1]), origins])])
 
 
 def _from_stretch(match: Match, playing: np.ndarray, first: int, stop: int) -> Timeline:
@@ -115,25 +116,27 @@ def from_sequences(
     )
 
 
-def join(timelines: Sequence[Timeline]) -> Timeline:
-    """One after another, with their stretches kept apart."""
-    slots = max(timeline.track.shape[1] for timeline in timelines)
-    shifted, frames, stretches = [], 0, 0
-    for timeline in timelines:
-        timeline = padded(timeline, len(timeline.stretch), slots, len(timeline.origins))
-        moved = {"stretch": timeline.stretch + stretches, "origins": timeline.origins + frames}
-        shifted.append(timeline._replace(**moved))
-        frames += len(timeline.stretch)
-        stretches += int(timeline.stretch.max(initial=0)) + 1
-    return Timeline(*map(np.concatenate, zip(*shifted, strict=True)))
+def join(timelines: list[Timeline], frames: int = 0, slots: int = 0, origins: int = 0) -> Timeline:
+    """One after another with their stretches kept apart, padded to at least the given sizes.
+
+    Empties the list as it goes, so that a season is not held in memory twice.
+    """
+    sizes = [(len(t.stretch), len(t.origins), t.stretch.max(initial=0) + 1) for t in timelines]
+    starts = np.cumsum([(0, 0, 0), *sizes], axis=0).tolist()
+    slots = max(slots, *(timeline.track.shape[1] for timeline in timelines))
+    shape = (max(frames, starts[-1][0]), slots, 2)
+    arrays = [_zeros(shape[: like.ndim], like.dtype) for like in timelines[0][:-1]]
+    arrays.append(_zeros((max(origins, starts[-1][1]),), np.dtype(np.int32)))
+    while timelines:
+        last = timelines.pop()
+        frame, origin, stretch = starts[len(timelines)]
+        last = last._replace(stretch=last.stretch + stretch, origins=last.origins + frame)
+        for whole, piece, start in zip(arrays, last, [frame] * 6 + [origin], strict=True):
+            whole[start:][tuple(map(slice, piece.shape))] = piece
+    return Timeline(*arrays)
 
 
-def padded(timeline: Timeline, frames: int, slots: int, origins: int) -> Timeline:
-    """With empty frames, slots and origins added to reach the given sizes."""
-
-    def grown(array: np.ndarray, *sizes: int) -> np.ndarray:
-        missing = [(0, size - now) for size, now in zip((*sizes, 2), array.shape, strict=False)]
-        return np.pad(array, missing) if np.any(missing) else array
-
-    per_frame = (grown(array, frames, slots) for array in timeline[:-1])
-    return Timeline(*per_frame, grown(timeline.origins, origins))  # type: ignore[call-arg]
+def _zeros(shape: tuple[int, ...], dtype: np.dtype) -> np.ndarray:
+    """In pages of its own, which go back to the system when freed and which a CPU device shares."""
+    size = math.prod(shape)
+    return np.frombuffer(mmap.mmap(-1, max(size, 1) * dtype.itemsize), dtype, size).reshape(shape)

@@ -76,9 +76,9 @@ def train(
 def _hush_failed_saves() -> None:
     """Orbax's threads print a traceback for each array of a failed save; we give one message."""
 
-    def hook(kind: type[BaseException], error: BaseException, trace: Any) -> None:
-        if "Event loop is closed" not in str(error):
-            sys.__excepthook__(kind, error, trace)
+    def hook(failure: Any) -> None:
+        if "Event loop is closed" not in str(failure.exc_value):
+            sys.__unraisablehook__(failure)
 
-    sys.excepthook = hook
+    sys.unraisablehook = hook
     logging.getLogger("absl").setLevel(logging.CRITICAL)

@@ -1,5 +1,7 @@
 """Asynchronous Orbax checkpoints, of which the latest and the best are kept."""
 
+import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -39,7 +41,9 @@ class Checkpoints:
                 if action == "write"
                 else "Start again with --overwrite."
             )
-            cause = str(error).split(" [")[0][:200]
+            # TensorStore buries the system's reason, such as a full disk, in a long message.
+            code = re.search(r"os_error_code='(\d+)'", str(error))
+            cause = os.strerror(int(code[1])) if code else str(error)[:200]
             raise JaxfootError(
                 f"Cannot {action} a checkpoint in {self._folder} ({cause}). {remedy}"
             ) from error

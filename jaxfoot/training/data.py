@@ -152,9 +152,8 @@ def _resampled(source: Any) -> tuple[Timeline, int]:
         stamp = f"{__version__} {path.stat().st_size} {path.stat().st_ctime_ns}"
         with suppress(OSError, ValueError, KeyError, EOFError, BadZipFile), np.load(entry) as kept:
             if kept["stamp"] == stamp:
-                return join([Timeline(*(kept[name] for name in Timeline._fields))]), int(
-                    kept["mark"]
-                )
+                timeline = Timeline(*(kept[name] for name in Timeline._fields))
+                return join([timeline]), int(kept["mark"])
     match = read(source)
     timeline, mark = from_match(match), fingerprint(match)
     if entry:

@@ -71,6 +71,6 @@ def test_a_full_disk_damages_no_earlier_checkpoint(tiny, tmp_path):
     process = tiny.start(tmp_path, prelude=FULL_DISK)
     output, _ = process.communicate()
     assert process.returncode == 2 and "Cannot write a checkpoint" in output
-    assert "Traceback" not in output
+    assert "File too large" in output and "Traceback" not in output
     assert (tmp_path / "checkpoints" / "20").is_dir()
     assert_ends_as_the_unbroken_run(tiny, tmp_path)

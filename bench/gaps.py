@@ -38,7 +38,7 @@ def compare(model: jaxfoot.Model, match: jaxfoot.Match) -> list[list[object]]:
                 if not np.isnan(truth[at - 1 : at + length + 1, who]).any():
                     seconds[at : at + length, who] = length / rate
     holed = np.where(seconds[..., None] > 0, np.nan, truth)
-    filled = model.fill(replace(match, ball=holed[:, 0], positions=holed[:, 1:])).match
+    filled = model.fill(replace(match, ball=holed[:, 0], positions=holed[:, 1:]))
     ours = np.concatenate([filled.ball[:, None], filled.positions], axis=1)
 
     guesses, frames = [ours, holed.copy(), holed.copy()], np.arange(len(truth))

@@ -127,10 +127,12 @@ def fill(match: MatchFile, output: Table, model: ModelName = None) -> None:
     """Restore players and ball that were unseen for up to 6 s, and mark them as filled."""
     check_output(output, TABLE_SUFFIXES, [match])
     from jaxfoot.forecast import load
+    from jaxfoot.tracking import write
 
     result = load(model).fill(match)
-    result.write(output)
-    print(
-        f"Filled {result.players.sum():,} positions of players and {result.ball.sum():,} of the "
-        f"ball, and wrote {output}."
-    )
+    if output.suffix.lower() == ".parquet":
+        write(result, output)
+    else:
+        write_table(result.to_frame(), output)
+    count = 0 if result.filled is None else result.filled.sum()
+    print(f"Wrote {output}, with {count:,} positions marked as filled.")

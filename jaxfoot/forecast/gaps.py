@@ -1,23 +1,19 @@
 """Restoring players and ball that were unseen for a few seconds."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from pathlib import Path
+from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from jaxtyping import Bool, Float, Int
+from jaxtyping import Float, Int
 
-from jaxfoot.files import PathLike, write_table
 from jaxfoot.forecast.windows import cut_in_batches
 from jaxfoot.models.interface import FRAME_SECONDS
-from jaxfoot.tracking import Match, write
+from jaxfoot.tracking import Match
 from jaxfoot.tracking.jumps import is_jump
 from jaxfoot.tracking.resample import SAME_INSTANT, frame_at, stretch_of
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from jaxfoot.forecast.model import Model
 
 LONGEST_GAP_SECONDS = 6.0
@@ -41,37 +37,13 @@ class Gaps(NamedTuple):
         return gap, np.arange(len(gap)) + (self.after - np.cumsum(lengths))[gap]
 
 
-@dataclass(frozen=True)
-class Filled:
-    """A match with its gaps restored, and where."""
-
-    match: Match
-    players: Bool[np.ndarray, "frames players"]
-    ball: Bool[np.ndarray, " frames"]
-
-    def to_frame(self) -> "pd.DataFrame":
-        """The tracking table with a `filled` column."""
-        return self.match.to_frame().assign(filled=self._rows())
-
-    def write(self, path: PathLike) -> None:
-        """Save that table as CSV, or as a stored match."""
-        if Path(path).suffix.lower() == ".parquet":
-            write(self.match, path, filled=self._rows())
-        else:
-            write_table(self.to_frame(), path)
-
-    def _rows(self) -> Bool[np.ndarray, " rows"]:
-        seen = np.column_stack([self.match.positions[..., 0], self.match.ball[:, 0]])
-        return np.column_stack([self.players, self.ball])[~np.isnan(seen)]
-
-
-def fill(model: "Model", match: Match) -> Filled:
+def fill(model: "Model", match: Match) -> Match:
     """Restore each gap of up to 6 s that has a sighting at both ends and no break in it."""
     tracks = np.concatenate([match.ball[:, None], match.positions], axis=1)
-    filled = np.zeros(tracks.shape[:2], bool)
+    filled = np.zeros(tracks.shape[:2], bool) if match.filled is None else match.filled.copy()
     gaps = _gaps(match, tracks)
     if not len(gaps.who):
-        return Filled(match, filled[:, 1:], filled[:, 0])
+        return replace(match, filled=filled)
     paths, starts = _network_paths(model, match, *gaps)
 
     def network_at(gap: np.ndarray, frames: np.ndarray) -> np.ndarray:
@@ -86,8 +58,8 @@ def fill(model: "Model", match: Match) -> Filled:
     tracks[frames, who], filled[frames, who] = curved + trust * (modelled - curved), True
     keeper = np.pad(match.goalkeeper, ((0, 0), (1, 0)))
     keeper[frames, who] = keeper[gaps.before[gap], who]
-    restored = replace(match, ball=tracks[:, 0], positions=tracks[:, 1:], goalkeeper=keeper[:, 1:])
-    return Filled(restored, filled[:, 1:], filled[:, 0])
+    ball, positions = tracks[:, 0], tracks[:, 1:]
+    return replace(match, ball=ball, positions=positions, goalkeeper=keeper[:, 1:], filled=filled)
 
 
 def _joined(

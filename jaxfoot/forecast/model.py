@@ -127,8 +127,8 @@ class Model:
         chosen = self.tasks if task.lower() == "all" else (self._trained_for(task),)
         return evaluation.evaluate(self, map(read, as_many(matches)), chosen)
 
-    def fill(self, match: Any) -> gaps.Filled:
-        """Restore players and ball that were unseen for up to 6 s."""
+    def fill(self, match: Any) -> Match:
+        """Restore players and ball that were unseen for up to 6 s, and mark them in `filled`."""
         self._require_fast("Gap filling")
         return gaps.fill(self, read(match))
 

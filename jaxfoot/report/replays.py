@@ -67,7 +67,9 @@ def _play(match: Match, run: Any, origin: int, horizon: int) -> dict[str, Any]:
     """Times are in steps from the origin. `who` is numbered as in `Forecast`."""
     start, end = (np.array([run.start, run.end]) - match.time[origin]) / FRAME_SECONDS
     steps = np.arange(-STEPS_BEFORE, min(max(int(end) + STEPS_AFTER, horizon), MOST_STEPS) + 1)
-    tracks = sample(match, np.array([origin]), steps * FRAME_SECONDS)[0].swapaxes(0, 1)
+    tracks = sample(match, np.array([origin]), steps * FRAME_SECONDS, with_filled=True)[0].swapaxes(
+        0, 1
+    )
     seen = ~np.isnan(tracks[..., 0])
     who, shown = np.flatnonzero(seen.any(1)), np.flatnonzero(seen.any(0))
     return {

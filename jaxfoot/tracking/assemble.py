@@ -35,6 +35,10 @@ def assemble(seen: Sightings, name: str, *, keep_players: bool = False) -> Match
             f"{limits.CELLS:,} positions. Split the file by period."
         )
     positions, ball, goalkeeper = _scatter(seen)
+    filled = None
+    if seen.filled is not None:
+        filled = np.zeros((frames, 1 + players), bool)
+        filled[seen.stamp[seen.filled], seen.who[seen.filled] - BALL] = True
     return Match(
         name=name,
         pitch=seen.pitch or Pitch(),
@@ -51,6 +55,7 @@ def assemble(seen: Sightings, name: str, *, keep_players: bool = False) -> Match
         inferred=frozenset() if seen.pitch else frozenset({"pitch"}),
         dropped=seen.dropped,
         notes=tuple(seen.notes),
+        filled=filled,
     )
 
 

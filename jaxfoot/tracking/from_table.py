@@ -89,7 +89,7 @@ def _from_long(columns: Columns, conventions: Conventions) -> Sightings:
         fresh[1:] |= values[1:] != values[:-1]
     starts = np.flatnonzero(fresh)
     period, time, possession, in_play = (values[starts] for values in stamps)
-    keeper = columns.get("goalkeeper")
+    keeper, filled = columns.get("goalkeeper"), columns.get("filled")
     return Sightings(
         period=period,
         time=time,
@@ -101,6 +101,7 @@ def _from_long(columns: Columns, conventions: Conventions) -> Sightings:
         x=cells.numbers(columns["x"], "x"),
         y=cells.numbers(columns["y"], "y"),
         keeper=None if keeper is None else cells.flags(keeper, "goalkeeper") == 1,
+        filled=None if filled is None else cells.flags(filled, "filled") == 1,
         team_names=teams.names,
     )
 

@@ -17,6 +17,7 @@ SYNONYMS = {
     "x": ("x", "pos_x", "position_x"),
     "y": ("y", "pos_y", "position_y"),
     "z": ("z", "ball_z"),
+    "filled": ("filled",),
     "goalkeeper": ("goalkeeper", "is_goalkeeper", "gk"),
     "position": ("position",),
     "possession": ("possession", "team_possession", "ball_owning_team", "ball_owning_team_id"),

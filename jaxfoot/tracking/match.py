@@ -64,6 +64,8 @@ class Match:
     """Which of direction, goalkeeper, possession, in_play and pitch the file did not give."""
     dropped: dict[str, int] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    filled: Bool[np.ndarray, "frames objects"] | None = None
+    """Which positions were restored and not seen: the ball's column, then each player's."""
 
     @cached_property
     def team(self) -> Int[np.ndarray, " players"]:
@@ -113,7 +115,16 @@ class Match:
 
     def take(self, frames: slice | Bool[np.ndarray, " frames"]) -> "Match":
         """The chosen frames, with the players and the facts of the whole match."""
-        arrays = ("period", "time", "positions", "ball", "goalkeeper", "possession", "in_play")
+        arrays: tuple[str, ...] = (
+            "period",
+            "time",
+            "positions",
+            "ball",
+            "goalkeeper",
+            "possession",
+            "in_play",
+        )
+        arrays += () if self.filled is None else ("filled",)
         return replace(self, **{name: getattr(self, name)[frames] for name in arrays})
 
     def to_frame(self) -> "pd.DataFrame":

@@ -25,12 +25,16 @@ def stretch_of(match: Match, frames: Int[np.ndarray, "*frames"]) -> Int[np.ndarr
 
 
 def sample(
-    match: Match, anchors: Int[np.ndarray, " windows"], offsets: Float[np.ndarray, " steps"]
+    match: Match,
+    anchors: Int[np.ndarray, " windows"],
+    offsets: Float[np.ndarray, " steps"],
+    with_filled: bool = False,
 ) -> Float[np.ndarray, "windows steps objects 2"]:
     """The ball and then each player, `offsets` seconds from each anchor frame; NaN if not seen.
 
     A sample lies between its two neighbouring frames, so none at or before the anchor depends on
-    a frame after it. Samples outside the anchor's stretch are not seen.
+    a frame after it. Samples outside the anchor's stretch are not seen. Nor, by default, are
+    filled positions, since those were made from later frames.
     """
     times = match.time[anchors, None] + offsets
     before = np.empty(times.shape, int)
@@ -49,7 +53,10 @@ def sample(
     valid &= exact | ((after > before) & ~frames_missing)
 
     def objects(frames: np.ndarray) -> np.ndarray:
-        return np.concatenate([match.ball[frames, None], match.positions[frames]], axis=2)
+        positions = np.concatenate([match.ball[frames, None], match.positions[frames]], axis=2)
+        if match.filled is not None and not with_filled:
+            positions[match.filled[frames]] = np.nan
+        return positions
 
     start = objects(before)
     move = objects(after) - start

@@ -33,6 +33,7 @@ class Sightings:
     x: Float[np.ndarray, " rows"]
     y: Float[np.ndarray, " rows"]
     keeper: Bool[np.ndarray, " rows"] | None = None
+    filled: Bool[np.ndarray, " rows"] | None = None
     pitch: Pitch | None = None
     team_names: tuple[str, str] = TEAMS
     dropped: dict[str, int] = field(default_factory=dict)
@@ -48,6 +49,8 @@ class Sightings:
         self.x, self.y = self.x[kept], self.y[kept]
         if self.keeper is not None:
             self.keeper = self.keeper[kept]
+        if self.filled is not None:
+            self.filled = self.filled[kept]
 
     def count(self, reason: str | None, number: int) -> None:
         """Record that something was dropped."""

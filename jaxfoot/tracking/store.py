@@ -48,15 +48,10 @@ class Facts(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             raise ValueError("impossible pitch, players or direction")
 
 
-def write(match: Match, path: PathLike, **columns: np.ndarray) -> None:
-    """Store a match as Parquet, which `read` gives back unchanged and any other tool can open.
-
-    Further `columns` have a value for each row of `to_table`.
-    """
+def write(match: Match, path: PathLike) -> None:
+    """Store a match as Parquet, which `read` gives back unchanged and any other tool can open."""
     check_output(path, (".parquet",))
     table = to_table(match)
-    for name, values in columns.items():
-        table = table.append_column(name, pa.array(values))
     # Without Arrow's schema, other tools see plain text columns and not categories.
     with (
         atomic(path) as scratch,
@@ -106,6 +101,8 @@ def to_table(match: Match) -> pa.Table:
         "possession": text([None, *TEAMS], np.repeat(match.possession + 1, counts)),
         "in_play": np.repeat(match.in_play, counts),
     }
+    if match.filled is not None:
+        columns["filled"] = np.roll(match.filled, -1, axis=1)[seen]
     facts = Facts(
         version=VERSION,
         pitch=Pitch(float(match.pitch.length), float(match.pitch.width)),

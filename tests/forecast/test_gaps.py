@@ -20,19 +20,19 @@ def test_gaps_of_up_to_six_seconds_are_filled_and_nothing_else_changes(bundled, 
     match = without(short_match, *short, *too_long_or_open)
     result = bundled.fill(match)
     expected = np.isnan(without(short_match, *short).positions - short_match.positions)[..., 0]
-    assert (result.players == (expected & ~np.isnan(short_match.positions[..., 0]))).all()
+    assert (result.filled[:, 1:] == (expected & ~np.isnan(short_match.positions[..., 0]))).all()
     np.testing.assert_array_equal(
-        result.match.positions[~result.players], match.positions[~result.players]
+        result.positions[~result.filled[:, 1:]], match.positions[~result.filled[:, 1:]]
     )
-    errors = np.linalg.norm(result.match.positions - short_match.positions, axis=-1)
-    assert errors[100, 1] < 0.05 and errors[result.players].max() < 8
-    steps = np.linalg.norm(np.diff(result.match.positions[:500, 1:4], axis=0), axis=-1)
+    errors = np.linalg.norm(result.positions - short_match.positions, axis=-1)
+    assert errors[100, 1] < 0.05 and errors[result.filled[:, 1:]].max() < 8
+    steps = np.linalg.norm(np.diff(result.positions[:500, 1:4], axis=0), axis=-1)
     assert steps.max() * 25 < 11
 
 
 def test_it_beats_a_straight_line(bundled, short_match):
     gaps = [(player, 100 + 60 * player, 200 + 60 * player) for player in range(1, 20)]
-    filled = bundled.fill(without(short_match, *gaps)).match.positions
+    filled = bundled.fill(without(short_match, *gaps)).positions
     ours = line = 0
     for player, first, stop in gaps:
         truth = short_match.positions[first - 1 : stop + 1, player]
@@ -44,7 +44,7 @@ def test_it_beats_a_straight_line(bundled, short_match):
 def test_a_swap_of_identities_is_not_bridged(bundled, short_match):
     match = without(short_match, (1, 100, 110))
     match.positions[110:, 1, 1] += 30
-    assert not bundled.fill(match).players.any()
+    assert not bundled.fill(match).filled.any()
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".parquet"])
@@ -59,5 +59,16 @@ def test_the_command_marks_what_it_filled(cli, short_match, tmp_path, suffix):
         match.players[2].id: 50,
         "ball": 20,
     }
-    assert not np.isnan(jaxfoot.read(output).ball).any()
+    again = jaxfoot.read(output)
+    assert not np.isnan(again.ball).any() and again.filled.sum() == 70
     assert cli("fill", output, "-o", output)[0] == 2
+
+
+def test_filled_positions_never_reach_a_forecast_or_its_score(bundled, short_match, tmp_path):
+    match = without(short_match.between(1), (2, 700, 800), (14, 650, 745))
+    jaxfoot.write(bundled.fill(match), tmp_path / "filled.parquet")
+    filled = jaxfoot.read(tmp_path / "filled.parquet", name=match.name).between(1)
+    pd.testing.assert_frame_equal(
+        bundled.forecast(filled, at=30).to_frame(), bundled.forecast(match, at=30).to_frame()
+    )
+    assert bundled.evaluate(filled) == bundled.evaluate(match)

@@ -27,7 +27,7 @@ class Augment(Struct, frozen=True, forbid_unknown_fields=True):
     """Chance that the players' tracks are smoothed first, as many vendors' are."""
     noise: Amount = 0.04
     """Inputs get tracking noise of up to this many metres, since vendors smooth differently."""
-    distort: Amount = 1.0
+    distort: Amount = 1.3
     """Stretches, turns and shifts the scene and its players. 1 is up to 8 m and 23 degrees."""
 
 
@@ -46,14 +46,14 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
 
     arch: str = "fast"
     task: str = "all"
-    steps: Count = 3000
+    steps: Count = 6000
     batch: Annotated[int, Meta(ge=1, le=2**20)] = 32
     """Scenes in a step, over all devices."""
     accumulate: Count = 1
     """Each device takes its part of a batch in at least this many pieces, to save memory."""
     optimizer: Literal["muon", "adamw"] = "muon"
     learning_rate: Amount = 2e-3
-    weight_decay: Amount = 0.5
+    weight_decay: Amount = 1.0
     clip: Amount = 5.0
     seed: Annotated[int, Meta(ge=0, lt=2**31)] = 0
     precision: Literal["auto", "float32", "bfloat16"] = "auto"

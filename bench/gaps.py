@@ -27,7 +27,7 @@ def main(arguments: list[str]) -> None:
 
 def compare(model: jaxfoot.Model, match: jaxfoot.Match) -> list[list[object]]:
     """The mean error in metres over all frames cut out, by length of gap."""
-    truth = np.concatenate([match.ball[:, None], match.positions], axis=1)
+    truth = match.objects()
     seconds, random = np.zeros(truth.shape[:2]), np.random.default_rng(0)
     rate, slot = match.frame_rate, int(SLOT_SECONDS * match.frame_rate)
     for first, stop in match.stretches:
@@ -38,8 +38,7 @@ def compare(model: jaxfoot.Model, match: jaxfoot.Match) -> list[list[object]]:
                 if not np.isnan(truth[at - 1 : at + length + 1, who]).any():
                     seconds[at : at + length, who] = length / rate
     holed = np.where(seconds[..., None] > 0, np.nan, truth)
-    filled = model.fill(replace(match, ball=holed[:, 0], positions=holed[:, 1:]))
-    ours = np.concatenate([filled.ball[:, None], filled.positions], axis=1)
+    ours = model.fill(replace(match, ball=holed[:, 0], positions=holed[:, 1:])).objects()
 
     guesses, frames = [ours, holed.copy(), holed.copy()], np.arange(len(truth))
     for who in np.flatnonzero(seconds.any(axis=0)):

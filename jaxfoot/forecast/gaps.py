@@ -39,7 +39,7 @@ class Gaps(NamedTuple):
 
 def fill(model: "Model", match: Match) -> Match:
     """Restore each gap of up to 6 s that has a sighting at both ends and no break in it."""
-    tracks = np.concatenate([match.ball[:, None], match.positions], axis=1)
+    tracks = match.objects()
     filled = np.zeros(tracks.shape[:2], bool) if match.filled is None else match.filled.copy()
     gaps = _gaps(match, tracks)
     if not len(gaps.who):

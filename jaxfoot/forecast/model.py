@@ -100,13 +100,14 @@ class Model:
             raise JaxfootError("Waypoints belong to one forecast. Give a time with --at.")
         parts = []
         for windows in cut_in_batches(match, origins, self.network):
-            is_given = tasks.GIVEN_ROLES[task][windows.role] | named(match, windows, names)
+            is_given = tasks.GIVEN_ROLES[task][windows.role]
+            if names:
+                is_given |= named(match, windows, names)
             scenes, predicted = windows.scenes(is_given), windows.current & ~is_given
             if task != "mp" or names:
                 # With none of the given futures seen, this would be MP under another name.
-                predicted &= np.any(scenes.known[..., windows.history :], (1, 2), keepdims=True)[
-                    ..., 0
-                ]
+                told = np.asarray(scenes.known[..., windows.history :].any((1, 2)))
+                predicted &= told[:, None]
             if waypoints:
                 place_waypoints(match, windows, scenes, waypoints)
             parts.append(rows_of(windows, predicted, self.predict(scenes, scenarios)))

@@ -25,14 +25,6 @@ def has_history(
     return tracked >= needed_seconds(network) - SAME_INSTANT
 
 
-def _spans(match: Match) -> dict[int, tuple[float, float]]:
-    spans: dict[int, tuple[float, float]] = {}
-    for first, stop in match.stretches.tolist():
-        period = int(match.period[first])
-        spans[period] = spans.get(period, (match.time[first],))[0], match.time[stop - 1]
-    return spans
-
-
 def origin_at(match: Match, period: int | None, at: float, network: Network) -> int:
     """The last frame at or before a time; without a period, in the first that has that time."""
     for candidate in match.home_direction if period is None else [period]:
@@ -49,7 +41,8 @@ def origin_at(match: Match, period: int | None, at: float, network: Network) -> 
                 f"{start:g} s. Choose a later time."
             )
         return frame
-    spans = "; ".join(f"period {p} from {a:g} to {b:g} s" for p, (a, b) in _spans(match).items())
+    clocks = {number: match.time[frames] for number, frames in match.periods.items()}
+    spans = "; ".join(f"period {p} from {t[0]:g} to {t[-1]:g} s" for p, t in clocks.items())
     where = "" if period is None else f" of period {period}"
     raise JaxfootError(
         f"Nothing is tracked at {at:g} s{where}: it is outside the match or in a break. "

@@ -95,6 +95,12 @@ class Match:
         edges = [0, *(np.flatnonzero(np.diff(self.period)) + 1).tolist(), len(self.period)]
         return {int(self.period[start]): slice(start, end) for start, end in pairwise(edges)}
 
+    def objects(
+        self, frames: slice | Int[np.ndarray, "*frames"] = slice(None)
+    ) -> Float[np.ndarray, "*frames objects 2"]:
+        """A copy of the ball's position and then each player's, in the order of `filled`."""
+        return np.concatenate([self.ball[frames, None], self.positions[frames]], axis=-2)
+
     def between(self, period: int, start: float = -np.inf, end: float = np.inf) -> "Match":
         """The frames of a period from `start` to `end` seconds, both included.
 

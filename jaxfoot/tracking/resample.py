@@ -53,7 +53,7 @@ def sample(
     valid &= exact | ((after > before) & ~frames_missing)
 
     def objects(frames: np.ndarray) -> np.ndarray:
-        positions = np.concatenate([match.ball[frames, None], match.positions[frames]], axis=2)
+        positions = match.objects(frames)
         if match.filled is not None and not with_filled:
             positions[match.filled[frames]] = np.nan
         return positions

@@ -8,25 +8,30 @@ from importlib import import_module
 from jaxfoot.errors import JaxfootError
 
 SUITES = {
-    "speed": "time jaxfoot beside PyTorch, baller2vec++ and SciPy",
-    "accuracy": "reproduce the paper's two tables",
-    "interfaces": "time each command and public function, cold and warm, with peak memory",
-    "gaps": "score gap filling beside interpolation",
-    "scale": "train on 243 simulated matches",
-    "gpu": "check an accelerator against the CPU, and take its figures",
+    "speed": ("speed.suite", "time jaxfoot beside PyTorch, baller2vec++ and SciPy"),
+    "interfaces": ("speed.interfaces", "time each command and public function, cold and warm"),
+    "scale": ("speed.scale", "train on 243 simulated matches"),
+    "gpu": ("speed.gpu", "check an accelerator against the CPU, and take its figures"),
+    "accuracy": ("accuracy.suite", "reproduce the paper's two tables"),
+    "gaps": ("accuracy.gaps", "score gap filling beside interpolation"),
+    "passes": ("accuracy.passes", "score touches, passes and the ball's state against labels"),
+    "runs": ("accuracy.runs_study", "count, cluster and time runs"),
+    "names": ("accuracy.runs_names", "score the names of runs against SkillCorner's"),
+    "value": ("accuracy.value", "score threat, pitch control and the value of runs"),
+    "pull": ("accuracy.pull", "check pull on simulated and real play"),
 }
 
 
 def main(arguments: list[str]) -> None:
     parser = argparse.ArgumentParser(prog="python -m bench")
     suites = parser.add_subparsers(dest="suite", required=True)
-    for name, summary in SUITES.items():
+    for name, (_, summary) in SUITES.items():
         suites.add_parser(name, help=summary, add_help=False)
     chosen, rest = parser.parse_known_args(arguments)
     # JAX would take most of a GPU's memory at once, and leave PyTorch too little.
     os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
     try:
-        import_module(f"bench.{chosen.suite}").main(rest)
+        import_module(f"bench.{SUITES[chosen.suite][0]}").main(rest)
     except JaxfootError as error:
         parser.exit(2, f"{error}\n")
 

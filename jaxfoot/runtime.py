@@ -5,6 +5,8 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
 
 def cache_folder() -> Path:
     """Where compiled programs and downloads are kept between commands."""
@@ -12,6 +14,27 @@ def cache_folder() -> Path:
     home = os.devnull if os.path.expanduser("~") == "~" else Path.home()
     caches = os.environ.get("XDG_CACHE_HOME") or Path(home, ".cache")
     return Path(os.environ.get("JAXFOOT_CACHE") or Path(caches, "jaxfoot"))
+
+
+def setup() -> None:
+    """Set JAX up for jaxfoot as the command line does. Call it first, before JAX computes anything.
+
+    Compiled programs are then kept on disk between processes, and each core of a CPU becomes a
+    device that trains on its own part of a batch. Whatever you have set yourself is left alone.
+    No other call changes JAX's settings.
+    """
+    cache_compilation()
+    one_device_per_core()
+
+
+def one_device_per_core() -> None:
+    """Up to twice as fast in training as all cores sharing each small operation."""
+    import jax
+
+    forced = "device_count" in os.environ.get("XLA_FLAGS", "")
+    if jax.config.values["jax_num_cpu_devices"] < 0 and not forced:
+        with suppress(RuntimeError):  # JAX has already started.
+            jax.config.update("jax_num_cpu_devices", CORES)
 
 
 def cache_compilation() -> None:

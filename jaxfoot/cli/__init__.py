@@ -9,11 +9,12 @@ from typing import Annotated
 import typer
 
 from jaxfoot import __version__
-from jaxfoot.cli import forecasts, matches, report, runs, training
+from jaxfoot.cli import download, forecasts, matches, passes, report, runs, training
+from jaxfoot.cli.process import log_to_console
 from jaxfoot.errors import JaxfootError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for commands in (report, matches, forecasts, training):
+for commands in (report, matches, download, passes, forecasts, training):
     app.add_typer(commands.app)
 app.add_typer(runs.app, name="runs")
 
@@ -43,7 +44,8 @@ def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # A terminal may lack a name's letters.
     try:
-        app(arguments, prog_name="jaxfoot")
+        with log_to_console():
+            app(arguments, prog_name="jaxfoot")
     except (JaxfootError, OSError) as error:  # The system's own message names the path.
-        print(f"Error: {error}", file=sys.stderr)
+        print(f"Error: {getattr(error, 'shell', error)}", file=sys.stderr)
         sys.exit(2)

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from jaxfoot import clock
 from jaxfoot.errors import JaxfootError
 from jaxfoot.files import PICTURE_SUFFIXES, TABLE_SUFFIXES, atomic, check_output, write_table
 
@@ -49,7 +50,7 @@ def forecast(
         check_output(plot, PICTURE_SUFFIXES)
         if every is not None:
             raise JaxfootError("--plot shows a forecast from one time. Use --at, not --every.")
-    seconds, waypoints = None if at is None else _seconds(at), _waypoints(waypoint or [])
+    seconds, waypoints = None if at is None else clock.seconds(at), _waypoints(waypoint or [])
 
     from jaxfoot.forecast import load
 
@@ -74,14 +75,6 @@ def forecast(
     print(
         f"Wrote {len(result.who):,} paths from {len(set(result.origin)):,} origin(s) to {output}."
     )
-
-
-def _seconds(clock: str) -> float:
-    minutes, _, seconds = clock.rpartition(":")
-    try:
-        return 60 * int(minutes or 0) + float(seconds)
-    except ValueError:
-        raise JaxfootError(f"{clock!r} is not a time. Write it like 125.6 or 2:05.6.") from None
 
 
 def _waypoints(texts: list[str]) -> dict[str, list[tuple[float, float, float]]]:

@@ -1,4 +1,4 @@
-"""`import`, `info` and `download`: getting matches in, and seeing what is in them."""
+"""`import` and `info`: getting matches in, and seeing what is in them."""
 
 import json
 import sys
@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from jaxfoot.cli import options
+from jaxfoot.cli.process import collector_paused
 from jaxfoot.errors import JaxfootError
 from jaxfoot.files import check_output
 
@@ -44,7 +45,8 @@ def import_(
     check_output(output, (".parquet",), files)
     given = options.reading_options(context)
     if provider:
-        match = read_provider(files, provider, name=output.stem, **given)
+        with collector_paused():
+            match = read_provider(files, provider, name=output.stem, **given)
     elif len(files) == 1:
         match = read(files[0], name=output.stem, **given)
     else:
@@ -77,46 +79,6 @@ def info(
     for summary in map(summarise, batch):
         print(json.dumps(summary) if as_json else _describe(summary))
     batch.raise_if_failed()
-
-
-@app.command()
-def download(
-    names: Annotated[
-        list[str] | None, typer.Argument(help="Matches, collections or all. None lists them.")
-    ] = None,
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="A folder to copy the matches to.")
-    ] = None,
-) -> None:
-    """List the open SkillCorner, IDSSE and Metrica matches, or fetch and import them."""
-    from jaxfoot.tracking import open_data, write
-
-    if not names:
-        for source, collection in open_data.COLLECTIONS.items():
-            print(f"{source}: {collection.about}\n  {collection.licence}")
-            for name in open_data.open_matches(source):
-                print(f"    {name}{'  (cached)' if open_data.cached_path(name).exists() else ''}")
-        return
-    if output and output.is_file():
-        raise JaxfootError(f"{output} is a file. Give -o a folder.")
-    chosen = dict.fromkeys(name for choice in names for name in open_data.open_matches(choice))
-    failed = []
-    for name in chosen:
-        print(f"{name}: {open_data.COLLECTIONS[name.split('-')[0]].licence}", file=sys.stderr)
-        try:
-            match = open_data.download(name)
-        except JaxfootError as error:
-            if len(chosen) == 1:
-                raise
-            print(f"Skipped: {error}", file=sys.stderr)
-            failed.append(name)
-            continue
-        path = open_data.cached_path(name)
-        if output:
-            write(match, path := output / path.name)
-        print(path)
-    if failed:
-        raise JaxfootError(f"Could not download {', '.join(failed)}. The causes are given above.")
 
 
 def _describe(summary: dict[str, Any]) -> str:

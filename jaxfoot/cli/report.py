@@ -7,7 +7,9 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from jaxfoot import runtime
 from jaxfoot.cli.forecasts import ModelName
+from jaxfoot.cli.process import collector_paused
 from jaxfoot.cli.runs_inputs import SameTeams
 from jaxfoot.errors import JaxfootError
 from jaxfoot.files import check_output
@@ -39,7 +41,9 @@ def demo(
     from jaxfoot.training.data import held_out
     from jaxfoot.training.loop import Interrupted
 
-    match, credit = demo_match()
+    runtime.setup()
+    with collector_paused():
+        match, credit = demo_match()
     written = {"The match": add_file(output / "match.parquet", lambda to: jaxfoot.write(match, to))}
     print(f"{' v '.join(match.team_names)}. {credit}")
     start, end = held_out(match)
@@ -99,6 +103,7 @@ def report(
     from jaxfoot.runs import Vocabulary
     from jaxfoot.tracking import read_many
 
+    runtime.setup()
     batch = read_many(matches)
     contents = write_report(
         batch,

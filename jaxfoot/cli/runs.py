@@ -62,7 +62,7 @@ def cluster(
     same_teams: SameTeams = False,
 ) -> None:
     """Learn types of off-ball run. Writes the vocabulary, labelled runs, profiles and figures."""
-    runtime.cache_compilation()
+    runtime.setup()
     from jaxfoot.report.run_folder import check_folder, write_folder
     from jaxfoot.runs import ClusterSettings, learn
 
@@ -87,7 +87,7 @@ def label(
     same_teams: SameTeams = False,
 ) -> None:
     """Give new matches' off-ball runs the types of a saved vocabulary."""
-    runtime.cache_compilation()
+    runtime.setup()
     from jaxfoot.runs import Vocabulary, save_runs
 
     check_table(output, [*sources, vocabulary])
@@ -113,7 +113,7 @@ def sweep(
     rule: Rule = None,
 ) -> None:
     """Show how closely the types fit their runs as their number grows."""
-    runtime.cache_compilation()
+    runtime.setup()
     from jaxfoot import runs
     from jaxfoot.report.pitch import save_figure
     from jaxfoot.report.type_figures import objective_by_k

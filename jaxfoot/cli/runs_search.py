@@ -116,7 +116,7 @@ def profile(
     else:
         table = profiles.top_types(runs, player, team, of=of)
     if plot and player is not None:
-        runtime.cache_compilation()
+        runtime.setup()
         from jaxfoot.report.pitch import save_figure
         from jaxfoot.report.type_figures import top_five
         from jaxfoot.runs import Vocabulary

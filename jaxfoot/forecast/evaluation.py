@@ -15,7 +15,7 @@ from jaxfoot.forecast.windows import Windows, cut_in_batches
 from jaxfoot.models import Velocity
 from jaxfoot.models.interface import ATTACKER, ATTACKING_KEEPER, BALL, DEFENDER, FRAME_SECONDS
 from jaxfoot.tracking import AWAY, HOME, NOBODY, Match
-from jaxfoot.tracking.store import fingerprint
+from jaxfoot.tracking.io.store import fingerprint
 
 if TYPE_CHECKING:
     from jaxfoot.forecast.model import Model

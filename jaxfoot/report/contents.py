@@ -1,6 +1,6 @@
 """Everything that a report says, gathered one match at a time."""
 
-import sys
+import logging
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from jaxfoot.errors import JaxfootError
+from jaxfoot.errors import Failures, JaxfootError
 from jaxfoot.forecast import Model
 from jaxfoot.report.replays import replays
 from jaxfoot.report.unseen import unseen_frames
@@ -21,6 +21,7 @@ from jaxfoot.runs.rules import RunRules
 from jaxfoot.runs.vocabulary import Vocabulary, learn
 from jaxfoot.tracking import Batch, Match, read, summarise
 
+logger = logging.getLogger(__name__)
 MOST_REPLAYS = 1000
 """This many keep a page under 10 MB, and hold a whole match's runs about three times over."""
 
@@ -68,7 +69,7 @@ def gather(
         most_replays -= table.replay.notna().sum()
         parts.append(replace(runs, table=table))
         summaries.append(summarise(match) | {"trained_on": int((~unseen).sum())})
-        print(f"{match.name}: {len(runs):,} off-ball runs", file=sys.stderr)
+        logger.info("%s: %s off-ball runs", match.name, f"{len(runs):,}")
     if not parts:
         raise JaxfootError("No match that can hold a run was given. Give at least one.")
     runs = combine(parts, same_teams)
@@ -83,15 +84,11 @@ def gather(
 
 def _usable(sources: list[Any] | Batch, rules: RunRules) -> Iterator[Match]:
     """A batch goes on past a match that is too short, as it does past an unreadable one."""
+    failed = sources.failed if isinstance(sources, Batch) else Failures()
+    alone = not isinstance(sources, Batch) or len(sources.paths) == 1
     for match in map(read, sources):
-        try:
+        with failed.skipping(Path(match.name), alone):
             check_usable(match, rules)
-        except JaxfootError as error:
-            if not isinstance(sources, Batch) or len(sources.paths) == 1:
-                raise
-            sources.failed[Path(match.name)] = str(error)
-            print(f"Skipped: {error}", file=sys.stderr)
-        else:
             yield match
 
 

@@ -18,7 +18,6 @@ from jaxfoot.report.contents import MOST_REPLAYS, Contents, gather
 from jaxfoot.report.replays import UNSEEN, packed, series
 from jaxfoot.runs.profiles import KEYS
 from jaxfoot.runs.vocabulary import Vocabulary
-from jaxfoot.runtime import cache_compilation
 from jaxfoot.tracking import TEAMS, Batch
 
 ASSETS = Path(__file__).with_name("assets")
@@ -54,7 +53,6 @@ def write_report(
     Pull is shown by default with the bundled model, the one that it was validated for.
     """
     check_output(path, (".html", ".htm"))
-    cache_compilation()
     sources = matches if isinstance(matches, Batch) else list(as_many(matches))
     with_pull = model is None if pull is None else pull
     contents = gather(sources, model or load(), types, with_pull, same_teams, replays)

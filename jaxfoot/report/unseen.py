@@ -6,7 +6,7 @@ from jaxtyping import Bool
 from jaxfoot.forecast import Model
 from jaxfoot.forecast.origins import needed_seconds
 from jaxfoot.tracking import Match
-from jaxfoot.tracking.store import fingerprint
+from jaxfoot.tracking.io.store import fingerprint
 
 
 def unseen_frames(match: Match, model: Model) -> Bool[np.ndarray, " frames"]:

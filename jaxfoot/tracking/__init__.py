@@ -1,11 +1,11 @@
 """Tracking data: the Match, its readers and what is inferred about it. No JAX."""
 
-from jaxfoot.tracking.batches import Batch, read_many
+from jaxfoot.tracking.io.batches import Batch, read_many
+from jaxfoot.tracking.io.providers import read_provider
+from jaxfoot.tracking.io.reading import read
+from jaxfoot.tracking.io.sample import sample_match
+from jaxfoot.tracking.io.store import write
 from jaxfoot.tracking.match import AWAY, HOME, NOBODY, TEAMS, Match, Pitch, Player
-from jaxfoot.tracking.providers import read_provider
-from jaxfoot.tracking.reading import read
-from jaxfoot.tracking.sample import sample_match
-from jaxfoot.tracking.store import write
 from jaxfoot.tracking.summary import summarise
 
 __all__ = [

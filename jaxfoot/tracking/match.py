@@ -135,6 +135,6 @@ class Match:
 
     def to_frame(self) -> "pd.DataFrame":
         """The tracking table: one row for each object seen in each frame."""
-        from jaxfoot.tracking.store import to_frame
+        from jaxfoot.tracking.io.store import to_frame
 
         return to_frame(self)

@@ -22,7 +22,7 @@ from jaxfoot.models import Network
 from jaxfoot.runtime import cache_folder
 from jaxfoot.synthetic import simulate
 from jaxfoot.tracking import Match, read
-from jaxfoot.tracking.store import fingerprint
+from jaxfoot.tracking.io.store import fingerprint
 from jaxfoot.training.settings import Settings
 from jaxfoot.training.sharding import gathered
 from jaxfoot.training.timeline import Timeline, from_match, join

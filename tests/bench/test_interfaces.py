@@ -1,7 +1,7 @@
 import json
 
 from bench.__main__ import main
-from bench.interfaces import ON_ANY_NUMBER, ON_ONE_MATCH, WITHOUT_INPUT
+from bench.speed.interfaces import ON_ANY_NUMBER, ON_ONE_MATCH, WITHOUT_INPUT
 
 
 def test_the_quick_suite_times_commands_kloppy_and_functions(tmp_path):

@@ -3,11 +3,11 @@ import time
 
 import pytest
 
-from bench import speed
 from bench.__main__ import main
-from bench.operations import forward_operations
+from bench.speed import suite as speed
+from bench.speed.operations import forward_operations
+from bench.speed.workload import QUICK
 from bench.timing import Side, fastest, take_turns
-from bench.workload import QUICK
 from jaxfoot.models import Baller2vec, Fast, Paper
 
 TINY = QUICK._replace(

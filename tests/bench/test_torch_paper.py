@@ -4,8 +4,8 @@ import pytest
 
 torch = pytest.importorskip("torch")
 
-from bench.ours import scenes_for, weights_for  # noqa: E402
-from bench.torch_paper import TorchPaper  # noqa: E402
+from bench.opponents.torch_paper import TorchPaper  # noqa: E402
+from bench.speed.ours import scenes_for, weights_for  # noqa: E402
 from jaxfoot.forecast.inference import predict_batch  # noqa: E402
 from jaxfoot.models import Paper, Scene  # noqa: E402
 from jaxfoot.testing import random_scene  # noqa: E402

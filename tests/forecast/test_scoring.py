@@ -52,7 +52,7 @@ def test_evaluate_prints_each_tasks_own_agents(cli, short_match_file):
 
 
 def test_a_match_that_the_model_learnt_from_is_pointed_out(bundled, short_match):
-    from jaxfoot.tracking.store import fingerprint
+    from jaxfoot.tracking.io.store import fingerprint
 
     assert bundled.evaluate(short_match)["trained_on"] == []
     model = replace(bundled, training={"matches": [fingerprint(short_match)]})

@@ -8,7 +8,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
 PACKAGE = ROOT / "jaxfoot"
-SHARED = ["errors", "files", "runtime", "devices"]
+SHARED = ["errors", "clock", "files", "runtime", "devices"]
 
 
 def imported(file):
@@ -77,7 +77,7 @@ import importlib, pkgutil
 import bench, jaxfoot.training
 
 for package in (jaxfoot.training, bench):
-    for module in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):
+    for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
         try:
             print(importlib.import_module(module.name).__name__)
         except ModuleNotFoundError as error:
@@ -85,4 +85,8 @@ for package in (jaxfoot.training, bench):
                 raise
 """
     names = run_without("kloppy mplsoccer torch", code).split()
-    assert {"jaxfoot.training.loop", "bench.speed", "bench.interfaces_functions"} <= set(names)
+    assert {
+        "jaxfoot.training.loop",
+        "bench.speed.suite",
+        "bench.speed.interfaces_functions",
+    } <= set(names)

@@ -8,7 +8,7 @@ from jaxfoot import runs, tracking
 from jaxfoot.report import demo
 from jaxfoot.report.page import write_report
 from jaxfoot.report.unseen import unseen_frames
-from jaxfoot.tracking.store import fingerprint
+from jaxfoot.tracking.io.store import fingerprint
 from jaxfoot.training.data import held_out
 
 

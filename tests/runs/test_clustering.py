@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bench.runs import assign_pair, cluster_pair, random_runs
-from bench.runs_study import planted_agreement
+from bench.accuracy.runs_study import planted_agreement
+from bench.speed.runs import assign_pair, cluster_pair, random_runs
 from jaxfoot import JaxfootError
 from jaxfoot.runs import (
     ClusterSettings,

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bench.runs_names import DEVELOPMENT_MATCH, named
+from bench.accuracy.runs_names import DEVELOPMENT_MATCH, named
 from jaxfoot.runs import NAMES, detect
 from jaxfoot.runs.descriptions import describe
 from jaxfoot.runs.names import Situation, name_runs

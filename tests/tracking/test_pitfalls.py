@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from jaxfoot.tracking import Pitch, limits, read, summarise
-from jaxfoot.tracking.identities import REUSE_SECONDS
+from jaxfoot.tracking.io.identities import REUSE_SECONDS
 
 
 def test_an_assumed_pitch_is_reported_and_rescales_nothing(clip):

@@ -65,7 +65,7 @@ def test_between_keeps_the_facts_of_the_whole_match(simulated):
             simulated.between(*arguments)
 
 
-def test_a_bad_file_does_not_cost_the_others(clip, tmp_path, capsys):
+def test_a_bad_file_does_not_cost_the_others(clip, tmp_path, capsys, caplog):
     paths = [tmp_path / name for name in ("a/m.csv", "lost.csv", "b/m.csv", "b/n.csv")]
     for path in paths[:1] + paths[2:]:
         path.parent.mkdir(exist_ok=True)
@@ -73,7 +73,8 @@ def test_a_bad_file_does_not_cost_the_others(clip, tmp_path, capsys):
     batch = read_many([*paths, paths[0]])
     assert [match.name for match in batch] == ["a/m", "b/m", "n"]
     assert list(batch.failed) == [paths[1]]
-    assert "lost.csv" in capsys.readouterr().err
+    assert "lost.csv" in caplog.text
+    assert capsys.readouterr() == ("", "")
     with pytest.raises(JaxfootError, match="1 of 4"):
         batch.raise_if_failed()
     with pytest.raises(JaxfootError, match="None of the 2"):

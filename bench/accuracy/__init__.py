@@ -1,0 +1,1 @@
+"""How right the results are, beside simple baselines."""

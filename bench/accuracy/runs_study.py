@@ -1,0 +1,114 @@
+"""The measurements in docs/runs.md: `python -m bench runs --help`."""
+
+import resource
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import typer
+from scipy.special import comb
+
+from bench.speed.runs import RUNS, K, random_runs
+from jaxfoot import runs
+from jaxfoot.synthetic import RUN_TYPES, simulate
+from jaxfoot.tracking import read_many, write
+
+app = typer.Typer(add_completion=False)
+STARTS = [("random", 1), ("random", 4), ("k-means++", 1), ("k-means++", 4)]
+
+
+def planted_agreement(labelled: runs.Runs, planted: pd.DataFrame) -> tuple[float, float]:
+    """The share of planted runs that were found, and the adjusted Rand index of their types."""
+    pairs = labelled.table.merge(planted, on=["period", "team", "player"])
+    pairs = pairs[(pairs.start_x - pairs.start_y).abs() < 0.5]
+    table = pd.crosstab(pairs.type_x, pairs.type_y).to_numpy()
+    together, rows, columns = (comb(n, 2).sum() for n in (table, table.sum(1), table.sum(0)))
+    chance = rows * columns / comb(table.sum(), 2)
+    return len(pairs) / len(planted), (together - chance) / ((rows + columns) / 2 - chance)
+
+
+@app.command()
+def starts(seeds: int = 10) -> None:
+    """Each way to start: recovery of planted types, and the objective on structureless runs."""
+    rows, paths = [], random_runs(RUNS)
+    for seed in range(seeds):
+        simulation = simulate(seed=100 + seed, frame_rate=10)
+        found = runs.detect(simulation.match)
+        for init, restarts in STARTS:
+            settings = runs.ClusterSettings(len(RUN_TYPES), init=init, restarts=restarts, seed=seed)
+            labelled = runs.learn(found, settings).label(found)
+            metres = runs.cluster(paths, replace(settings, k=K)).objective
+            rows.append((init, restarts, *planted_agreement(labelled, simulation.planted), metres))
+    table = pd.DataFrame(rows, columns=["init", "restarts", "found", "rand_index", "objective"])
+    print(table.groupby(["init", "restarts"]).agg(["mean", "min"]).round(3).to_string())
+
+
+@app.command()
+def counts(matches: list[Path]) -> None:
+    """Runs, and off-ball runs, in 55 minutes of tracked play at several smoothings."""
+    for match in read_many(matches):
+        minutes = match.in_play.sum() / match.frame_rate / 60
+        print(f"{match.name}: {minutes:.1f} minutes in play")
+        for smoothing in (0.2, 0.4, 0.5, 0.6, 1.0):
+            table = runs.detect(match, runs.RunRules(smoothing=smoothing)).table
+            seen = np.array([len(table), table.off_ball.sum()])
+            print(f"  {smoothing} s: {seen}, scaled {np.rint(seen * 55 / minutes)}")
+
+
+@app.command()
+def season(folder: Path, matches: int = 74) -> None:
+    """Write simulated matches, to time `jaxfoot runs cluster` on the paper's whole study."""
+    for seed in range(matches):
+        if not (path := folder / f"{seed}.parquet").exists():
+            write(simulate(seed=seed).match, path)
+
+
+@app.command()
+def speed() -> None:
+    """Detection in one match, the default clustering, and search among 130,000 runs."""
+    match, paths = simulate().match, random_runs(RUNS)
+    print(f"detect: {_seconds(lambda: runs.detect(match)):.3f} s")
+    print(f"cluster: {_seconds(lambda: runs.cluster(paths)):.3f} s")
+    one = runs.detect(match).off_ball()
+    many = one.take(np.arange(130_000) % len(one))
+    many.table["run"] = np.arange(len(many))
+    print(f"index: {_seconds(lambda: runs.RunIndex(many), 1):.3f} s")
+    index = runs.RunIndex(many)
+    print(f"search: {_seconds(lambda: index.like_run(5)):.3f} s")
+    filters = {"player": "9", "team": "home", "name": "in behind"}
+    print(f"filtered: {_seconds(lambda: index.like_path([(0, 9), (20, 5)], **filters)):.3f} s")
+
+
+@app.command()
+def million() -> None:
+    """Time and peak memory of the kernels on a million runs."""
+    some = random_runs(20_000)
+    paths = runs.Paths(np.tile(some.points, (50, 1)), np.tile(some.lengths, 50))
+    centres = runs.fit_runs(some)[:K]
+    print(f"input: {paths.points.nbytes / 1e9:.2f} GB, peak {_peak():.2f} GB")
+    for name, job in {
+        "assign": lambda: runs.assign(paths, centres),
+        "fit_runs": lambda: runs.fit_runs(paths),
+        "cluster": lambda: runs.cluster(paths, start=centres),
+    }.items():
+        print(f"{name}: {_seconds(job, 1):.1f} s, peak {_peak():.2f} GB")
+
+
+def _seconds(job: Callable[[], object], repeats: int = 5) -> float:
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        job()
+        times.append(time.perf_counter() - start)
+    return float(np.median(times))
+
+
+def _peak() -> float:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
+
+
+def main(arguments: list[str]) -> None:
+    app(arguments, prog_name="python -m bench runs")

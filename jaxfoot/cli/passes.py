@@ -1,0 +1,5 @@
+"""`jaxfoot passes`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,1 @@
+"""Tables, vendors' files, the stored match and open data."""

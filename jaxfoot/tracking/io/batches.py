@@ -1,0 +1,64 @@
+"""Many matches, one at a time, where a bad file does not cost the work on the others."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from jaxfoot.errors import Failures, JaxfootError
+from jaxfoot.files import PathLike
+from jaxfoot.tracking.io.reading import match_name, read
+from jaxfoot.tracking.match import Match
+
+
+class Batch:
+    """Iterate over it for the readable matches; `failed` then holds the others' messages."""
+
+    def __init__(self, paths: Iterable[PathLike], options: dict[str, Any]) -> None:
+        distinct: dict[str, Path] = {}
+        for path in map(Path, paths):
+            distinct.setdefault(os.path.realpath(path), path)
+        self.paths = list(distinct.values())
+        self.failed = Failures()
+        self._options = options
+
+    def __iter__(self) -> Iterator[Match]:
+        if not self.paths:
+            raise JaxfootError("No match was given. Name at least one file.")
+        self.failed.clear()
+        for path, name in zip(self.paths, _distinct_names(self.paths), strict=True):
+            with self.failed.skipping(path, alone=len(self.paths) == 1):
+                yield read(path, name=name, **self._options)
+        if len(self.failed) == len(self.paths):
+            raise JaxfootError(f"None of the {len(self.paths)} files could be read.")
+
+    def raise_if_failed(self) -> None:
+        """Call this once the output is written, so that the command still ends with status 2."""
+        if self.failed:
+            raise JaxfootError(
+                f"{len(self.failed)} of {len(self.paths)} files could not be read, and the result "
+                f"leaves out {', '.join(map(str, self.failed))}. The causes are given above."
+            )
+
+
+def read_many(paths: Iterable[PathLike], **options: Any) -> Batch:
+    """Read matches one at a time, with distinct names; a file given twice is read once.
+
+    A bad file is logged as a warning and skipped. It is an error if none is readable.
+    """
+    return Batch(paths, options)
+
+
+def _distinct_names(paths: list[Path]) -> list[str]:
+    """Each file's stem, lengthened by its folders, then its extension, where that is shared."""
+
+    def choices(path: Path) -> list[str]:
+        real = Path(os.path.realpath(path))
+        folders = real.parent.parts[1:]
+        stems = ["/".join((*folders[n:], match_name(path))) for n in range(len(folders), -1, -1)]
+        return [*stems, path.name, str(real)]
+
+    options = [choices(path) for path in paths]
+    uses = Counter(name for names in options for name in set(names))
+    return [next((name for name in names if uses[name] == 1), names[-1]) for names in options]

@@ -10,7 +10,7 @@ from jaxfoot.errors import JaxfootError
 from jaxfoot.files import atomic
 
 CONFIGS = Path(__file__).parents[2] / "configs" / "accuracy"
-TABLES = {"synthetic": accuracy_synthetic, "real": accuracy_real}
+TABLES = {"synthetic": synthetic, "real": real}
 ROWS = {name: table for table in TABLES.values() for name in table.ROWS}
 
 

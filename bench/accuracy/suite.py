@@ -4,7 +4,7 @@ import argparse
 import json
 from pathlib import Path
 
-from bench.accuracy import real
+from bench.accuracy import real, synthetic
 from bench.timing import progress
 from jaxfoot.errors import JaxfootError
 from jaxfoot.files import atomic

@@ -84,6 +84,7 @@ def info(
 def _describe(summary: dict[str, Any]) -> str:
     rate = f"{summary['frame_rate']:g} Hz" if summary["frame_rate"] else "no steady rate"
     assumed = " (assumed)" if "pitch" in summary["inferred"] else ""
+    estimates = "{estimates:,} of {positions:,} positions were not seen, and never train or score"
     rows = [
         (
             "Frames",
@@ -104,6 +105,7 @@ def _describe(summary: dict[str, Any]) -> str:
                 **summary
             ),
         ),
+        *[("Estimates", estimates.format(**summary))] * bool(summary["estimates"]),
         ("In play", f"{summary['in_play']:.0%} of frames"),
         ("Jumps", f"{summary['jumps']:,} impossible steps, at which tracks are cut"),
         ("Inferred", ", ".join(summary["inferred"]) or "nothing"),

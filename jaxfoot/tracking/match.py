@@ -65,7 +65,9 @@ class Match:
     dropped: dict[str, int] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     filled: Bool[np.ndarray, "frames objects"] | None = None
-    """Which positions were restored and not seen: the ball's column, then each player's."""
+    """Which positions are estimates and were not seen: the ball's column, then each player's."""
+    frame: Int[np.ndarray, " frames"] | None = None
+    """The file's own number for each frame, and -1 where it gives none."""
 
     @cached_property
     def team(self) -> Int[np.ndarray, " players"]:
@@ -130,7 +132,7 @@ class Match:
             "possession",
             "in_play",
         )
-        arrays += () if self.filled is None else ("filled",)
+        arrays += tuple(name for name in ("filled", "frame") if getattr(self, name) is not None)
         return replace(self, **{name: getattr(self, name)[frames] for name in arrays})
 
     def to_frame(self) -> "pd.DataFrame":

@@ -34,6 +34,9 @@ class Sightings:
     y: Float[np.ndarray, " rows"]
     keeper: Bool[np.ndarray, " rows"] | None = None
     filled: Bool[np.ndarray, " rows"] | None = None
+    """Positions that are estimates, and were not really seen."""
+    frame: Int[np.ndarray, " stamps"] | None = None
+    """The file's own frame numbers, or UNKNOWN."""
     pitch: Pitch | None = None
     team_names: tuple[str, str] = TEAMS
     dropped: dict[str, int] = field(default_factory=dict)

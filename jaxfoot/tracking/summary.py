@@ -12,6 +12,8 @@ from jaxfoot.tracking.match import NOBODY, TEAMS, Match
 def summarise(match: Match) -> dict[str, Any]:
     """The figures that `jaxfoot info` prints. Shares are of the frames."""
     seen = ~np.isnan(match.positions[..., 0])
+    placed = np.column_stack([~np.isnan(match.ball[:, 0]), seen])
+    in_view = placed if match.filled is None else placed & ~match.filled
     first, end = match.stretches.T
     return {
         "name": match.name,
@@ -30,8 +32,10 @@ def summarise(match: Match) -> dict[str, Any]:
             for number, frames in match.periods.items()
         ],
         "teams": {name: _team(match, team, seen.any(axis=0)) for team, name in enumerate(TEAMS)},
-        "players_in_view": float(seen.sum(axis=1).mean()),
-        "ball_seen": float((~np.isnan(match.ball[:, 0])).mean()),
+        "players_in_view": float(in_view[:, 1:].sum(axis=1).mean()),
+        "ball_seen": float(in_view[:, 0].mean()),
+        "positions": int(placed.sum()),
+        "estimates": int(placed.sum() - in_view.sum()),
         "in_play": float(match.in_play.mean()),
         "jumps": _jumps(match),
         "inferred": sorted(match.inferred),

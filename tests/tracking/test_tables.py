@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from jaxfoot import JaxfootError
-from jaxfoot.tracking import read
+from jaxfoot.tracking import read, summarise, write
 
 
 def csv(table, **options):
@@ -148,3 +148,23 @@ def test_wide_tables(clip, assert_same):
 def test_databallpy_export(real_data, assert_same):
     exported = read(real_data / "databallpy-export" / "tracking_data.parquet")
     assert_same(exported, read(real_data / "tracab.parquet"))
+
+
+def test_frame_numbers_are_kept(clip, tmp_path):
+    numbered = clip.assign(frame_id=(clip.time * 10).round().astype(int) + 5000)
+    write(read(numbered.sample(frac=1, random_state=0)), tmp_path / "m.parquet")
+    match = read(tmp_path / "m.parquet")
+    assert match.frame.tolist() == list(range(5580, 5641))
+    assert match.between(1, 60, 60).to_frame().frame.unique().tolist() == [5600]
+    assert read(clip).frame is None
+
+
+@pytest.mark.parametrize(
+    ("column", "seen", "unseen"),
+    [("is_detected", True, False), ("Estimated", 0, 1), ("visibility", "VISIBLE", "ESTIMATED")],
+)
+def test_a_flag_column_marks_estimates(column, seen, unseen, clip):
+    match = read(clip.assign(**{column: np.where(clip.team == "away", unseen, seen)}))
+    assert (match.filled == np.r_[False, match.team == 1][None]).all()
+    summary = summarise(match)
+    assert (summary["players_in_view"], summary["estimates"]) == (11, 11 * 61)

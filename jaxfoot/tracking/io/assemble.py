@@ -56,6 +56,7 @@ def assemble(seen: Sightings, name: str, *, keep_players: bool = False) -> Match
         dropped=seen.dropped,
         notes=tuple(seen.notes),
         filled=filled,
+        frame=seen.frame,
     )
 
 
@@ -81,6 +82,9 @@ def _merge_stamps(seen: Sightings) -> None:
         if clash.any():
             raise _conflict(seen, frame[clash.argmax()], f"{column} has two values")
         setattr(seen, column, merged)
+    if seen.frame is not None:
+        numbers = np.maximum.reduceat(seen.frame[used], np.flatnonzero(fresh)).astype(np.int64)
+        seen.frame = numbers if (numbers != UNKNOWN).any() else None
     if len(used) != used.max() + 1 or (used != frame).any():
         frame_of = np.zeros(used.max() + 1, np.int32)
         frame_of[used] = frame

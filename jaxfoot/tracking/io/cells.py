@@ -19,6 +19,8 @@ EMPTY = ("", "na", "n/a", "#n/a", "nan", "<na>", "nat", "null", "none", "-", "\\
 _FLAGS = {
     **dict.fromkeys(("1", "true", "t", "yes", "y", "alive", "live", "wahr", "vrai"), 1),
     **dict.fromkeys(("0", "false", "f", "no", "n", "dead", "falsch", "faux"), 0),
+    **dict.fromkeys(("visible", "detected"), 1),
+    **dict.fromkeys(("estimated", "extrapolated", "interpolated"), 0),
     **dict.fromkeys(EMPTY, UNKNOWN),
 }
 _NUMBER = r"^[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity)$"
@@ -77,6 +79,18 @@ def periods(column: Column) -> np.ndarray:
     codes, texts = names(column)
     texts = [re.sub(r"^[a-z ]*(\d)[a-z ]*$", r"\1", text.lower()) for text in texts]
     return numbers(pa.chunked_array([texts], pa.string()), "period")[codes]
+
+
+def frame_numbers(column: Column) -> Int[np.ndarray, " rows"] | None:
+    """Whole numbers or UNKNOWN, and None for a column that holds something else."""
+    if pa.types.is_integer(column.type):
+        return _values(column.cast(pa.int64(), safe=False), UNKNOWN)
+    try:
+        values = np.nan_to_num(numbers(column, "frame"), nan=UNKNOWN)
+    except (JaxfootError, pa.ArrowException):
+        return None
+    whole = (values == np.floor(values)) & (np.abs(values) < 2**53)
+    return values.astype(np.int64) if whole.all() else None
 
 
 def flags(column: Column, name: str) -> Int[np.ndarray, " rows"]:

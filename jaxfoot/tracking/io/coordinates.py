@@ -67,6 +67,8 @@ def remove_strays(match: Match) -> Match:
             if count := int(cells.sum()):
                 xy[cells] = np.nan
                 dropped[reason] = dropped.get(reason, 0) + count
+    if match.filled is not None:
+        match.filled[np.isnan(match.objects()[..., 0])] = False
     return replace(match, dropped=dropped)
 
 

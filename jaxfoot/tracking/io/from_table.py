@@ -89,7 +89,8 @@ def _from_long(columns: Columns, conventions: Conventions) -> Sightings:
         fresh[1:] |= values[1:] != values[:-1]
     starts = np.flatnonzero(fresh)
     period, time, possession, in_play = (values[starts] for values in stamps)
-    keeper, filled = columns.get("goalkeeper"), columns.get("filled")
+    keeper = columns.get("goalkeeper")
+    frame = cells.frame_numbers(columns["frame"].take(starts)) if "frame" in columns else None
     return Sightings(
         period=period,
         time=time,
@@ -101,9 +102,19 @@ def _from_long(columns: Columns, conventions: Conventions) -> Sightings:
         x=cells.numbers(columns["x"], "x"),
         y=cells.numbers(columns["y"], "y"),
         keeper=None if keeper is None else cells.flags(keeper, "goalkeeper") == 1,
-        filled=None if filled is None else cells.flags(filled, "filled") == 1,
+        filled=_estimates(columns),
+        frame=frame,
         team_names=teams.names,
     )
+
+
+def _estimates(columns: Columns) -> np.ndarray | None:
+    marks = [
+        cells.flags(columns[name], name) == estimate
+        for name, estimate in (("filled", 1), ("detected", 0))
+        if name in columns
+    ]
+    return np.logical_or.reduce(marks) if marks else None
 
 
 def _from_wide(
@@ -131,6 +142,7 @@ def _from_wide(
         who=np.repeat(who, len(time)),
         x=x,
         y=y,
+        frame=cells.frame_numbers(columns["frame"]) if "frame" in columns else None,
         team_names=teams.names,
     )
 

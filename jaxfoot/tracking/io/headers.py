@@ -17,7 +17,11 @@ SYNONYMS = {
     "x": ("x", "pos_x", "position_x"),
     "y": ("y", "pos_y", "position_y"),
     "z": ("z", "ball_z"),
-    "filled": ("filled",),
+    "filled": (
+        *("filled", "estimated", "is_estimated", "interpolated", "is_interpolated"),
+        *("extrapolated", "is_extrapolated", "imputed", "is_imputed"),
+    ),
+    "detected": ("detected", "is_detected", "visible", "is_visible", "visibility", "in_view"),
     "goalkeeper": ("goalkeeper", "is_goalkeeper", "gk"),
     "position": ("position",),
     "possession": ("possession", "team_possession", "ball_owning_team", "ball_owning_team_id"),

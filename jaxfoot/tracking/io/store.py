@@ -101,6 +101,9 @@ def to_table(match: Match) -> pa.Table:
         "possession": text([None, *TEAMS], np.repeat(match.possession + 1, counts)),
         "in_play": np.repeat(match.in_play, counts),
     }
+    if match.frame is not None:
+        numbers = np.repeat(match.frame, counts)
+        columns["frame"] = pa.array(numbers, mask=numbers == -1)
     if match.filled is not None:
         columns["filled"] = np.roll(match.filled, -1, axis=1)[seen]
     facts = Facts(

@@ -36,6 +36,8 @@ class Player:
     name: str | None = None
     position: str | None = None
     anonymous: bool = False
+    number: int | None = None
+    """The shirt number."""
 
 
 @dataclass(frozen=True, eq=False)

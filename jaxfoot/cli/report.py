@@ -9,10 +9,11 @@ from typer import Argument, Option
 
 from jaxfoot import runtime
 from jaxfoot.cli.forecasts import ModelName
+from jaxfoot.cli.outputs import Overwrite
 from jaxfoot.cli.process import collector_paused
 from jaxfoot.cli.runs_inputs import SameTeams
 from jaxfoot.errors import JaxfootError
-from jaxfoot.files import check_output
+from jaxfoot.files import claim, kinds
 
 app = typer.Typer()
 
@@ -93,9 +94,10 @@ def report(
     ] = None,
     same_teams: SameTeams = False,
     title: Annotated[str | None, Option(help="The page's heading.")] = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Write one offline HTML page: teams, players, run types and replays with forecasts."""
-    check_output(output, (".html", ".htm"), matches)
+    page = claim(output, kinds.REPORT, matches, overwrite=overwrite)
     if k is not None and vocabulary:
         raise JaxfootError("A saved vocabulary has its own number of types. Leave out --k.")
     from jaxfoot.forecast import load
@@ -107,7 +109,7 @@ def report(
     batch = read_many(matches)
     contents = write_report(
         batch,
-        output,
+        page,
         model=None if model in (None, "bundled") else load(model),
         types=Vocabulary.load(vocabulary) if vocabulary else k,
         pull=pull,

@@ -5,12 +5,11 @@ import os
 from collections.abc import Callable
 from itertools import count
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 
 from jaxfoot import tracking
-from jaxfoot.errors import JaxfootError
+from jaxfoot.files import scratch_folder
 from jaxfoot.forecast import Forecast, Model
 from jaxfoot.forecast.origins import scoring_origins
 from jaxfoot.synthetic import simulate
@@ -50,13 +49,7 @@ def free_name(path: Path, same_as: Path | None = None) -> Path:
 
 def add_file(path: Path, write: Callable[[Path], object]) -> Path:
     """Write a file at `path`, or beside it if a different one is there, and say where it went."""
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=path.parent, prefix=".partial-") as folder:
-            write(scratch := Path(folder, path.name))
-            place = free_name(path, scratch)
-            return place if place.exists() else scratch.rename(place)
-    except OSError as error:
-        raise JaxfootError(
-            f"Cannot write into {path.parent}: {error.strerror or error}. Give another folder."
-        ) from error
+    with scratch_folder(path.parent) as folder:
+        write(scratch := folder / path.name)
+        place = free_name(path, scratch)
+        return place if place.exists() else scratch.rename(place)

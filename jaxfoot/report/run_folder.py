@@ -5,15 +5,15 @@ A list of checksums records what was written. Only files that still match it are
 
 import hashlib
 import os
+import shutil
 from collections.abc import Iterator
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 import msgspec
 
 from jaxfoot.errors import JaxfootError
-from jaxfoot.files import PathLike, check_place, write_table
+from jaxfoot.files import PathLike, atomic, check_place, hold_folder, scratch_folder, write_table
 from jaxfoot.report import run_figures, type_figures
 from jaxfoot.report.pitch import save_figure
 from jaxfoot.runs.collection import Runs
@@ -37,22 +37,19 @@ FILES = (
 )
 
 
-def check_folder(folder: PathLike) -> None:
+def check_folder(folder: PathLike, overwrite: bool = False) -> None:
     """Refuse a folder in which writing would replace anything but our own unchanged files."""
     folder = Path(folder)
     if os.path.isfile(folder):
         raise JaxfootError(f"Cannot write into {folder}: it is a file. Give a folder.")
-    check_place(folder / CHECKSUMS)
-    try:
-        written = msgspec.json.decode((folder / CHECKSUMS).read_bytes(), type=dict[str, str])
-    except (OSError, msgspec.DecodeError):
-        written = {}
-    present = [folder / name for name in FILES if os.path.lexists(folder / name)]
-    foreign = [path.name for path in present if _checksum(path) != written.get(path.name, "")]
-    if foreign:
+    for name in (CHECKSUMS, *FILES):
+        check_place(folder / name)
+    ours = _unchanged(folder)
+    foreign = [name for name in FILES if os.path.exists(folder / name) and name not in ours]
+    if foreign and not overwrite:
         raise JaxfootError(
             f"{folder} holds {', '.join(foreign)}, which this command did not write or which "
-            "changed since. Choose another folder, or move that out of the way."
+            "changed since. Choose another folder, or replace that with `overwrite=True`."
         )
 
 
@@ -62,28 +59,43 @@ def write_folder(
     vocabulary: Vocabulary,
     match: Match | None = None,
     figures: bool = True,
+    overwrite: bool = False,
 ) -> None:
     """Write the vocabulary, the labelled runs, their profiles and the figures.
 
     `runs` need no labels yet. `match` is one of their matches, for the figures that show tracks.
     """
-    folder, labelled = Path(folder), vocabulary.label(runs)
+    check_folder(folder := Path(folder), overwrite)
+    labelled = vocabulary.label(runs)
+    with hold_folder(folder), scratch_folder(folder) as scratch:
+        _write_tables(scratch, labelled, vocabulary)
+        for title, figure in _figures(runs, labelled, vocabulary, match) if figures else ():
+            save_figure(figure, scratch / f"{title}.png", dpi=110)
+        check_folder(folder, overwrite)
+        old, new = _unchanged(folder), {path.name: _checksum(path) for path in scratch.iterdir()}
+        # With both on the list, a kill between two files leaves every one of them known as ours.
+        _record(folder, {f"previous {name}": value for name, value in old.items()} | new)
+        for stale in old.keys() - new.keys():
+            (folder / stale).unlink()
+        for name in new:
+            with atomic(folder / name) as staged:
+                shutil.move(scratch / name, staged)
+        _record(folder, new)
+
+
+def _unchanged(folder: Path) -> dict[str, str]:
+    """The checksum of each file that is still as this command wrote it."""
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=folder, prefix=".partial-") as name:
-            scratch = Path(name)
-            _write_tables(scratch, labelled, vocabulary)
-            for title, figure in _figures(runs, labelled, vocabulary, match) if figures else ():
-                save_figure(figure, scratch / f"{title}.png", dpi=110)
-            written = {path.name: _checksum(path) for path in scratch.iterdir()}
-            (scratch / CHECKSUMS).write_bytes(msgspec.json.encode(written))
-            check_folder(folder)
-            for stale in set(FILES) - set(written):
-                (folder / stale).unlink(missing_ok=True)
-            for file in (*written, CHECKSUMS):
-                os.replace(scratch / file, folder / file)
-    except OSError as error:
-        raise JaxfootError(f"Cannot write into {folder}: {error.strerror or error}.") from error
+        listed = msgspec.json.decode((folder / CHECKSUMS).read_bytes(), type=dict[str, str])
+    except (OSError, msgspec.DecodeError):
+        return {}
+    found = {name: _checksum(folder / name) for name in FILES}
+    return {name: value for name, value in found.items() if value in listed.values()}
+
+
+def _record(folder: Path, checksums: dict[str, str]) -> None:
+    with atomic(folder / CHECKSUMS) as scratch:
+        scratch.write_bytes(msgspec.json.encode(checksums))
 
 
 def _write_tables(folder: Path, labelled: Runs, vocabulary: Vocabulary) -> None:
@@ -118,8 +130,8 @@ def _figures(
         yield "alignment", run_figures.alignment_steps(match, runs, example)
 
 
-def _checksum(path: Path) -> str | None:
+def _checksum(path: Path) -> str:
     try:
         return hashlib.sha256(path.read_bytes()).hexdigest()
     except OSError:
-        return None
+        return ""

@@ -1,6 +1,5 @@
 """Runs on disk. Parquet holds everything and can be loaded again; CSV holds the table alone."""
 
-import json
 import os
 from pathlib import Path
 from typing import Any
@@ -11,8 +10,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from jaxfoot.errors import JaxfootError, require_version
-from jaxfoot.files import PathLike, atomic, write_table
+from jaxfoot.errors import JaxfootError
+from jaxfoot.files import PathLike, claim, kinds, write_table
+from jaxfoot.files.parquet import decode_facts, encode_facts, read_parquet, write_parquet
 from jaxfoot.runs.collection import Runs
 from jaxfoot.runs.paths import Paths
 from jaxfoot.runs.rules import RunRules
@@ -34,26 +34,22 @@ class _Facts(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     periods: dict[str, list[Any]]
 
 
-def save_runs(runs: Runs, path: PathLike) -> None:
-    """Write runs as CSV or Parquet, by the extension."""
-    if Path(path).suffix.lower() != ".parquet":
-        return write_table(runs.table, path)
+def save_runs(runs: Runs, path: PathLike, *, overwrite: bool = False) -> None:
+    """Write runs as CSV or Parquet, by the extension.
+
+    It replaces runs that jaxfoot saved there before, and any other file only with `overwrite`.
+    """
+    output = claim(path, kinds.RUNS, overwrite=overwrite)
+    if output.path.suffix.lower() != ".parquet":
+        return write_table(runs.table, output)
     table = pa.Table.from_pandas(runs.table, preserve_index=False)
     offsets = np.append(0, np.cumsum(runs.paths.lengths))
     for column, values in zip(PATH_COLUMNS, runs.paths.points.T, strict=True):
         table = table.append_column(column, pa.LargeListArray.from_arrays(offsets, values))
     players, periods = runs.players.to_dict("list"), runs.periods.to_dict("list")
     facts = _Facts(VERSION, runs.rules, runs.labelled_by, players, periods)
-    encoded = msgspec.json.encode(facts).decode()
-    # pandas keeps the second key in `DataFrame.attrs`, so runs filtered there can be read again.
-    metadata = {**table.schema.metadata, KEY: encoded, "PANDAS_ATTRS": json.dumps({KEY: encoded})}
-    with atomic(path) as scratch:
-        pq.write_table(
-            table.replace_schema_metadata(metadata),
-            scratch,
-            compression="zstd",
-            use_dictionary=list(runs.table.columns),
-        )
+    metadata = table.schema.metadata | encode_facts(KEY, facts)
+    write_parquet(table.replace_schema_metadata(metadata), output)
 
 
 def holds_runs(path: PathLike) -> bool:
@@ -63,7 +59,7 @@ def holds_runs(path: PathLike) -> bool:
             with open(path, "rb") as file:
                 return b"peak_speed" in file.readline(4096)
         return "peak_speed" in pq.read_schema(_file(path)).names
-    except (OSError, pa.ArrowException):
+    except (OSError, ValueError, pa.ArrowException):
         return False
 
 
@@ -72,33 +68,34 @@ def load_runs(path: PathLike) -> Runs:
     if Path(path).suffix.lower() == ".csv":
         raise JaxfootError(f"{path} lacks the runs' paths, as any CSV does. Give their .parquet.")
     try:
-        table = pq.ParquetFile(_file(path)).read()
-        encoded = _encoded_facts(table.schema.metadata or {})
-        require_version(str(path), json.loads(encoded).get("version"), VERSION)
-        facts = msgspec.json.decode(encoded, type=_Facts)
-        if missing := [name for name in _NEEDED.split() if name not in table.column_names]:
-            raise ValueError(f"it has lost the columns {', '.join(missing)}")
-        x, y = (table[column].combine_chunks() for column in PATH_COLUMNS)
-    except JaxfootError:
-        raise
-    except (OSError, pa.ArrowException, ValueError, TypeError, msgspec.DecodeError) as error:
+        return _from_table(read_parquet(_file(path)))
+    except JaxfootError as error:
+        raise JaxfootError(f"Cannot read runs from {path}. {error}") from error
+    except (OSError, pa.ArrowException, ValueError, TypeError, LookupError) as error:
+        detail = "".join(filter(str.isprintable, str(error)[:200])).rstrip(".")
         raise JaxfootError(
-            f"Cannot read runs from {path} ({error}). Give a .parquet file or a folder as "
+            f"Cannot read runs from {path} ({detail}). Give a .parquet file or a folder as "
             "`jaxfoot runs` wrote it."
         ) from error
+
+
+def _from_table(table: pa.Table) -> Runs:
+    facts = decode_facts(table.schema.metadata, KEY, _Facts, VERSION, "The file")
+    if facts is None:
+        raise ValueError("whatever saved it dropped jaxfoot's metadata")
+    if missing := [name for name in _NEEDED.split() if name not in table.column_names]:
+        raise ValueError(f"it has lost the columns {', '.join(missing)}")
+    # pandas gives the paths no type at all if no run is left.
+    x, y = (table[column].combine_chunks() for column in PATH_COLUMNS)
+    x, y = (pa.array([], pa.list_(pa.float32())) if not len(table) else each for each in (x, y))
+    if not all(hasattr(each, "value_lengths") and not each.null_count for each in (x, y)):
+        raise ValueError("its paths are not lists of numbers")
     points = np.column_stack([x.flatten().to_numpy(), y.flatten().to_numpy()])
     paths = Paths(points, x.value_lengths().to_numpy().astype(int))
     players, periods = pd.DataFrame(facts.players), pd.DataFrame(facts.periods)
     rows = table.drop_columns(PATH_COLUMNS).to_pandas().reset_index(drop=True)
     rows.attrs = {}
     return Runs(rows, paths, players, periods, facts.rules, facts.labelled_by)
-
-
-def _encoded_facts(metadata: dict[bytes, bytes]) -> bytes | str:
-    encoded = metadata.get(KEY.encode()) or json.loads(metadata.get(b"PANDAS_ATTRS", "{}")).get(KEY)
-    if not encoded:
-        raise ValueError("whatever saved it dropped jaxfoot's metadata")
-    return encoded
 
 
 def _file(path: PathLike) -> Path:

@@ -41,12 +41,21 @@ def import_(
 ) -> None:
     """Convert a vendor's files, or a table, to a match that every command reads."""
     from jaxfoot.tracking import read, read_provider, summarise, write
+    from jaxfoot.tracking.io.conventions import Conventions
 
     check_output(output, (".parquet",), files)
     given = options.reading_options(context)
     if provider:
+        pitch_size = given["pitch"]
+        if Conventions(**given) != Conventions(pitch=pitch_size, direction=direction):
+            raise JaxfootError(
+                "A vendor's files give their own units, clock and teams. "
+                "With --provider, give only --pitch and --direction."
+            )
         with collector_paused():
-            match = read_provider(files, provider, name=output.stem, **given)
+            match = read_provider(
+                files, provider, name=output.stem, pitch=pitch_size, direction=direction
+            )
     elif len(files) == 1:
         match = read(files[0], name=output.stem, **given)
     else:

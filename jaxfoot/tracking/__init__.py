@@ -1,5 +1,8 @@
 """Tracking data: the Match, its readers and what is inferred about it. No JAX."""
 
+from jaxfoot.tracking.infer.actions import BallActions, BallState, Kicks, Outcome
+from jaxfoot.tracking.infer.passes import ball_actions
+from jaxfoot.tracking.infer.possession import last_in_possession
 from jaxfoot.tracking.io.batches import Batch, read_many
 from jaxfoot.tracking.io.providers import read_provider
 from jaxfoot.tracking.io.reading import read
@@ -13,10 +16,16 @@ __all__ = [
     "HOME",
     "NOBODY",
     "TEAMS",
+    "BallActions",
+    "BallState",
     "Batch",
+    "Kicks",
     "Match",
+    "Outcome",
     "Pitch",
     "Player",
+    "ball_actions",
+    "last_in_possession",
     "read",
     "read_many",
     "read_provider",

@@ -8,9 +8,10 @@ from typing import Annotated, Any
 import typer
 
 from jaxfoot.cli import options
+from jaxfoot.cli.outputs import Overwrite, write_match
 from jaxfoot.cli.process import collector_paused
 from jaxfoot.errors import JaxfootError
-from jaxfoot.files import check_output
+from jaxfoot.files import claim, kinds
 
 app = typer.Typer()
 
@@ -38,12 +39,13 @@ def import_(
     home_players: options.HomePlayers = None,
     direction: options.Direction = None,
     encoding: options.Encoding = "utf-8",
+    overwrite: Overwrite = False,
 ) -> None:
     """Convert a vendor's files, or a table, to a match that every command reads."""
-    from jaxfoot.tracking import read, read_provider, summarise, write
+    from jaxfoot.tracking import read, read_provider, summarise
     from jaxfoot.tracking.io.conventions import Conventions
 
-    check_output(output, (".parquet",), files)
+    claimed = claim(output, kinds.MATCH, files, overwrite=overwrite, command="import")
     given = options.reading_options(context)
     if provider:
         pitch_size = given["pitch"]
@@ -60,7 +62,7 @@ def import_(
         match = read(files[0], name=output.stem, **given)
     else:
         raise JaxfootError("Give --provider NAME with a vendor's files, or give a single table.")
-    write(match, output)
+    write_match(match, claimed)
     print(_describe(summarise(match)))
     print(f"Wrote {output}", file=sys.stderr)
 

@@ -1,6 +1,6 @@
 """A match held as dense arrays, in its own coordinates, clock and names."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import TYPE_CHECKING
@@ -8,68 +8,51 @@ from typing import TYPE_CHECKING
 import numpy as np
 from jaxtyping import Bool, Float, Int
 
+from jaxfoot import clock
 from jaxfoot.errors import JaxfootError
+from jaxfoot.tracking.fields import AWAY, HOME, NOBODY, TEAMS, MatchFields, Pitch, Player
+from jaxfoot.tracking.table import to_frame
 
 if TYPE_CHECKING:
     import pandas as pd
 
-HOME, AWAY, NOBODY = 0, 1, -1
-TEAMS = ("home", "away")
+__all__ = ["AWAY", "BREAK_SECONDS", "HOME", "NOBODY", "TEAMS", "Match", "Pitch", "Player"]
+
 BREAK_SECONDS = 0.5
 """More than this with nobody seen is a break in the match."""
 
 
-@dataclass(frozen=True)
-class Pitch:
-    """Length and width in metres."""
-
-    length: float = 105.0
-    width: float = 68.0
-
-
-@dataclass(frozen=True)
-class Player:
-    """One identity. `id` is the table's `player` value, unique within its team."""
-
-    team: int
-    id: str
-    name: str | None = None
-    position: str | None = None
-    anonymous: bool = False
-    number: int | None = None
-    """The shirt number."""
-
-
 @dataclass(frozen=True, eq=False)
-class Match:
+class Match(MatchFields):
     """Tracking data in metres from the centre spot, y up, as a fixed camera sees it.
 
     Frames are sorted by period and time, and somebody is seen in each. NaN means not seen.
     Inferred `possession` and `in_play` depend only on their own frame and earlier ones.
-    """
 
-    name: str
-    pitch: Pitch
-    players: tuple[Player, ...]
-    period: Int[np.ndarray, " frames"]
-    time: Float[np.ndarray, " frames"]
-    positions: Float[np.ndarray, "frames players 2"]
-    ball: Float[np.ndarray, "frames 2"]
-    goalkeeper: Bool[np.ndarray, "frames players"]
-    possession: Int[np.ndarray, " frames"]
-    """HOME, AWAY or NOBODY."""
-    in_play: Bool[np.ndarray, " frames"]
-    home_direction: dict[int, int]
-    """For each period, +1 if the home team attacks towards +x and -1 otherwise."""
-    team_names: tuple[str, str] = TEAMS
-    inferred: frozenset[str] = frozenset()
-    """Which of direction, goalkeeper, possession, in_play and pitch the file did not give."""
-    dropped: dict[str, int] = field(default_factory=dict)
-    notes: tuple[str, ...] = ()
-    filled: Bool[np.ndarray, "frames objects"] | None = None
-    """Which positions are estimates and were not seen: the ball's column, then each player's."""
-    frame: Int[np.ndarray, " frames"] | None = None
-    """The file's own number for each frame, and -1 where it gives none."""
+    Attributes:
+        name: What results call the match; by default, its file's name.
+        pitch: Its length and width.
+        players: Everyone who is seen, in the order of the arrays' `players` axis.
+        period: Each frame's period number.
+        time: Each frame's seconds on its period's clock.
+        positions: The players' x and y, of shape (frames, players, 2).
+        ball: The ball's x and y, of shape (frames, 2).
+        goalkeeper: Who keeps goal, of shape (frames, players).
+        possession: HOME, AWAY or NOBODY in each frame.
+        in_play: Whether the ball is in play in each frame.
+        home_direction: For each period, +1 if the home team attacks towards +x, and -1 if not.
+        team_names: The names of the home team and the away team.
+        inferred: Which of direction, goalkeeper, possession, in_play and pitch were not given.
+        dropped: How many rows or positions were left out on reading, by reason.
+        notes: What else a user should know about how it was read.
+        filled: Which positions are estimates and were not really seen, whether a vendor or
+            `fill` made them. The ball's column comes first, then each player's. None if none are.
+        frame: The file's own number for each frame, with -1 where it gives none, or None.
+
+    >>> match = jaxfoot.read("match.parquet")
+    >>> match.positions.shape == (len(match.time), len(match.players), 2)
+    True
+    """
 
     @cached_property
     def team(self) -> Int[np.ndarray, " players"]:
@@ -102,14 +85,28 @@ class Match:
     def objects(
         self, frames: slice | Int[np.ndarray, "*frames"] = slice(None)
     ) -> Float[np.ndarray, "*frames objects 2"]:
-        """A copy of the ball's position and then each player's, in the order of `filled`."""
+        """A copy of the ball's position and then each player's, in the order of `filled`.
+
+        Args:
+            frames: A slice, or frame indices of any shape. By default, all frames.
+        """
         return np.concatenate([self.ball[frames, None], self.positions[frames]], axis=-2)
 
-    def between(self, period: int, start: float = -np.inf, end: float = np.inf) -> "Match":
-        """The frames of a period from `start` to `end` seconds, both included.
+    def between(
+        self, period: int, start: clock.Time = -np.inf, end: clock.Time = np.inf
+    ) -> "Match":
+        """Part of one period. The players and all that was inferred stay those of the whole.
 
-        The players and all that was inferred stay those of the whole match.
+        Args:
+            period: The period's number.
+            start: The first time to include, in seconds or as a clock reading such as "80:13".
+            end: The last time to include, in the same way.
+
+        >>> part = match.between(1, "0:30", 40)
+        >>> float(part.time[0]), float(part.time[-1])
+        (30.0, 40.0)
         """
+        start, end = clock.seconds(start), clock.seconds(end)
         if period not in self.periods:
             have = ", ".join(map(str, self.periods))
             raise JaxfootError(f"{self.name} has no period {period}. Choose from {have}.")
@@ -124,7 +121,14 @@ class Match:
         return self.take(slice(first, last))
 
     def take(self, frames: slice | Bool[np.ndarray, " frames"]) -> "Match":
-        """The chosen frames, with the players and the facts of the whole match."""
+        """The chosen frames, with the players and the facts of the whole match.
+
+        Args:
+            frames: A slice, or a flag for each frame.
+
+        >>> bool(match.take(match.in_play).in_play.all())
+        True
+        """
         arrays: tuple[str, ...] = (
             "period",
             "time",
@@ -138,7 +142,12 @@ class Match:
         return replace(self, **{name: getattr(self, name)[frames] for name in arrays})
 
     def to_frame(self) -> "pd.DataFrame":
-        """The tracking table: one row for each object seen in each frame."""
-        from jaxfoot.tracking.io.store import to_frame
+        """The tracking table: one row for each object seen in each frame.
 
+        Its `attrs` remember the pitch and what was inferred, so `read` takes it back, edited or
+        not. To save it as CSV, use `jaxfoot.write`, which keeps those facts in columns.
+
+        >>> list(match.to_frame().columns[:6])
+        ['period', 'time', 'team', 'player', 'x', 'y']
+        """
         return to_frame(self)

@@ -158,7 +158,7 @@ def test_fuzzed_cells(tmp_path, edits, as_frame):
 def test_fuzzed_bytes(tmp_path, name, where, new, removed):
     text = "\n".join(map(",".join, [HEADER, *ROWS]))
     (tmp_path / "m.csv").write_text(text)
-    write(read(pd.read_csv(io.StringIO(text))), tmp_path / "m.parquet")
+    write(read(pd.read_csv(io.StringIO(text))), tmp_path / "m.parquet", overwrite=True)
     content = (tmp_path / name).read_bytes()
     at = int(where * len(content))
     (tmp_path / name).write_bytes(content[:at] + new + content[at + min(removed, len(new) + 1) :])

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from jaxfoot.errors import JaxfootError
-from jaxfoot.tracking.match import Pitch
+from jaxfoot.tracking.fields import Pitch, is_pitch_size
 
 Units = Literal["m", "cm", "mm", "yd", "ft", "0-1", "0-100"]
 Origin = Literal["centre", "bottom-left", "top-left", "centre-y-down"]
@@ -61,11 +61,6 @@ class Conventions:
 
     def _direction_words(self) -> list[str]:
         return self.direction.lower().replace(",", " ").split() if self.direction else []
-
-
-def is_pitch_size(length: float, width: float) -> bool:
-    """Whether these are metres of a pitch, from five-a-side up."""
-    return 20 <= length <= 130 and 10 <= width <= min(length, 100)
 
 
 class NeedsOptions(JaxfootError):

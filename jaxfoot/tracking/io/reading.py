@@ -14,13 +14,13 @@ import pyarrow as pa
 
 from jaxfoot.errors import JaxfootError
 from jaxfoot.files import PathLike
+from jaxfoot.tracking.facts import Facts, fingerprint, stored_facts
 from jaxfoot.tracking.infer.settle import settle_direction, settle_goalkeepers, settle_play
 from jaxfoot.tracking.io.assemble import assemble
 from jaxfoot.tracking.io.conventions import Conventions, NeedsOptions
 from jaxfoot.tracking.io.coordinates import remove_strays, to_metres
 from jaxfoot.tracking.io.from_kloppy import from_kloppy
 from jaxfoot.tracking.io.from_table import from_table
-from jaxfoot.tracking.io.store import Facts, fingerprint, stored_facts
 from jaxfoot.tracking.io.table_files import load_file, load_frame
 from jaxfoot.tracking.match import Match
 from jaxfoot.tracking.sightings import UNKNOWN, Sightings

@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
-import pyarrow.parquet as pq
 
 from jaxfoot.errors import JaxfootError
+from jaxfoot.files.parquet import read_footer, read_parquet
 from jaxfoot.tracking import limits
+from jaxfoot.tracking.facts import KEY, stored_facts
 from jaxfoot.tracking.io.conventions import NeedsOptions
 from jaxfoot.tracking.io.headers import Header, parse_header
-from jaxfoot.tracking.io.store import KEY, stored_facts
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -69,7 +69,7 @@ def load_frame(frame: "pd.DataFrame") -> pa.Table:
 
 
 def _load_parquet(path: Path) -> pa.Table:
-    metadata = pq.read_metadata(path)
+    metadata = read_footer(path)
     # A newer format may have other columns, so its version is the first thing to check.
     stored_facts(metadata.metadata)
     schema = metadata.schema.to_arrow_schema()
@@ -80,9 +80,7 @@ def _load_parquet(path: Path) -> pa.Table:
             raise JaxfootError(f"Column {field.name} holds lists or records. Give one value a row.")
     _check_size(metadata.num_rows * max(len(header.pairs), 1))
     text = [header.names[header.columns[name]] for name in _NAMES if name in header.columns]
-    with pq.ParquetFile(path, metadata=metadata, read_dictionary=text) as file:
-        table = file.read([header.names[index] for index in header.used])
-    return table.replace_schema_metadata(metadata.metadata)
+    return read_parquet(path, metadata, [header.names[index] for index in header.used], text)
 
 
 def _load_text(path: Path, encoding: str) -> pa.Table:

@@ -48,7 +48,7 @@ def import_(
     claimed = claim(output, kinds.MATCH, files, overwrite=overwrite, command="import")
     given = options.reading_options(context)
     if provider:
-        pitch_size = given["pitch"]
+        pitch_size = given.get("pitch")
         if Conventions(**given) != Conventions(pitch=pitch_size, direction=direction):
             raise JaxfootError(
                 "A vendor's files give their own units, clock and teams. "

@@ -6,8 +6,9 @@ from typing import Annotated
 
 import typer
 
-from jaxfoot.cli.process import collector_paused
+from jaxfoot.cli.outputs import Overwrite, write_match
 from jaxfoot.errors import Failures, JaxfootError
+from jaxfoot.files import claim, kinds
 
 app = typer.Typer()
 
@@ -20,9 +21,9 @@ def download(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="A folder to copy the matches to.")
     ] = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """List the open SkillCorner, IDSSE and Metrica matches, or fetch and import them."""
-    from jaxfoot.tracking import write
     from jaxfoot.tracking.io import open_data
 
     if not names:
@@ -37,11 +38,15 @@ def download(
     failed = Failures()
     for name in chosen:
         print(f"{name}: {open_data.COLLECTIONS[name.split('-')[0]].licence}", file=sys.stderr)
-        with failed.skipping(name, alone=len(chosen) == 1), collector_paused():
-            match, path = open_data.download(name), open_data.cached_path(name)
-            if output:
-                write(match, path := output / path.name)
-            print(path)
+        with failed.skipping(name, alone=len(chosen) == 1):
+            cached = open_data.cached_path(name)
+            copy = output and claim(
+                output / cached.name, kinds.MATCH, overwrite=overwrite, command=f"download {name}"
+            )
+            match = open_data.download(name)
+            if copy:
+                write_match(match, copy)
+            print(copy or cached)
     if failed:
         names_failed = ", ".join(map(str, failed))
         raise JaxfootError(f"Could not download {names_failed}. The causes are given above.")

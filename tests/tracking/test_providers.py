@@ -5,7 +5,7 @@ from itertools import islice
 
 import numpy as np
 import pytest
-from kloppy import metrica, pff, secondspectrum, sportec, tracab
+from kloppy import metrica, pff, secondspectrum, skillcorner, sportec, tracab
 
 from jaxfoot import JaxfootError
 from jaxfoot.tracking import read, read_provider, sample_match
@@ -27,7 +27,7 @@ CASES = {
     "pff": (
         "pff_10517.jsonl pff_metadata_10517.json pff_rosters_10517.json",
         "11",
-        (-18.172, 3.632),
+        (-20.727, 2.104),
     ),
     "secondspectrum": (
         "second_spectrum_fake_metadata.json second_spectrum_fake_data.jsonl "
@@ -114,12 +114,40 @@ def test_datasets_in_other_coordinates(system, files, assert_same):
     for case, load, order in (
         ("tracab dat", tracab.load, (1, 0)),
         ("metrica csv", metrica.load_tracking_csv, (1, 0)),
-        ("pff", pff.load_tracking, (1, 2, 0)),
     ):
         dataset = load(*(files(case)[index] for index in order))
         if system:
             dataset = dataset.transform(to_coordinate_system=system)
         assert_same(read(dataset), read_provider(files(case), case.split()[0]), metres=0.01)
+
+
+@pytest.mark.parametrize("system", [None, "pff", "opta"])
+def test_a_pff_dataset_is_all_estimates(system, files):
+    raw, meta, roster = files("pff")
+    match = read(pff.load_tracking(meta, roster, raw, coordinates=system))
+    assert np.array_equal(match.filled, ~np.isnan(match.objects()[..., 0]))
+    track = match.positions[:, [player.id for player in match.players].index("11")]
+    np.testing.assert_allclose(track[0], (-18.172, 3.632), atol=0.01)
+    assert np.nanmax(np.abs(match.between(3).positions)) < 55
+
+
+def test_a_skillcorner_dataset_has_lost_its_flags(files):
+    match = read(skillcorner.load(*files("skillcorner")[::-1]))
+    assert match.filled[:, 1:].sum() == 132
+    assert any("read_provider" in note for note in match.notes)
+
+
+def test_the_files_own_flags_tell_estimates(files):
+    assert read_provider(files("skillcorner"), "skillcorner").filled[:, 1:].sum() == 78
+    match = read_provider(files("pff"), "pff")
+    frames = [json.loads(line) for line in files("pff")[0].read_text().splitlines()]
+    for keys, marked in (
+        (["balls"], match.filled[:, 0]),
+        (["homePlayers", "awayPlayers"], match.filled[:, 1:]),
+    ):
+        flags = [one["visibility"] for frame in frames for key in keys for one in frame[key]]
+        assert marked.sum() == flags.count("ESTIMATED")
+    np.testing.assert_allclose(match.ball[0], (9.41, 4.92))
 
 
 def test_a_stale_frame_rate_is_ignored(files):
@@ -180,6 +208,8 @@ def test_the_sample_match():
     assert keepers == ["Manuel Neuer", "Roman Bürki"]
     assert (~np.isnan(match.positions[..., 0])).sum() == 462_898
     assert len(match.players) < 50
+    assert match.filled is None
+    assert match.dropped == {"rows of officials": 28_773, "rows with no time or period": 957}
     assert 0.95 < match.in_play.mean() < 1
 
 

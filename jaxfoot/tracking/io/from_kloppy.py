@@ -10,13 +10,13 @@ from jaxtyping import Float, Int
 
 from jaxfoot.errors import JaxfootError
 from jaxfoot.tracking.io.conventions import Conventions, is_pitch_size
-from jaxfoot.tracking.io.identities import is_anonymous
-from jaxfoot.tracking.match import AWAY, HOME, Pitch, Player
+from jaxfoot.tracking.io.vendors.cleaning import clean, mark_unflagged
+from jaxfoot.tracking.io.vendors.line_ups import side, team_names, to_player
+from jaxfoot.tracking.io.vendors.recording import OFFICIALS
+from jaxfoot.tracking.match import Pitch, Player
 from jaxfoot.tracking.sightings import BALL, LOOSE, UNKNOWN, Sightings, is_missing_ball
 
-_SIDES = {"home": HOME, "away": AWAY}
 _STATES = {"alive": 1, "dead": 0}
-_BROADCAST = ("skillcorner", "pff")
 
 
 def from_kloppy(dataset: Any, conventions: Conventions) -> Sightings:
@@ -29,7 +29,8 @@ def from_kloppy(dataset: Any, conventions: Conventions) -> Sightings:
             "This dataset turns the pitch whenever possession changes. "
             "Read it before `transform(to_orientation=...)`."
         )
-    provider = metadata.provider.value if metadata.provider else None
+    provider = metadata.provider.value if metadata.provider else ""
+    _check_identifiers(metadata.teams)
     # Each point passes through C loops only: a full match has three million.
     people = list(chain.from_iterable(frame.players_data for frame in frames))
     who, players = _identify(people)
@@ -39,11 +40,12 @@ def from_kloppy(dataset: Any, conventions: Conventions) -> Sightings:
     seen = Sightings(
         period=np.array([frame.period.id if frame.period else -1 for frame in frames], np.int32),
         time=np.array([frame.timestamp.total_seconds() for frame in frames]),
-        possession=np.array([_side(frame.ball_owning_team) for frame in frames], np.int8),
+        possession=np.array([side(frame.ball_owning_team) for frame in frames], np.int8),
         in_play=np.array(
             [_STATES[frame.ball_state.value] if frame.ball_state else UNKNOWN for frame in frames],
             np.int8,
         ),
+        frame=np.array([frame.frame_id for frame in frames], np.int64),
         players=players,
         stamp=np.r_[np.repeat(stamps, [len(frame.players_data) for frame in frames]), stamps],
         who=np.r_[who, np.full(len(frames), BALL, np.int32)],
@@ -51,10 +53,9 @@ def from_kloppy(dataset: Any, conventions: Conventions) -> Sightings:
         y=_axis(points, "y"),
     )
     seen.x[len(people) :][is_missing_ball(_axis(points[len(people) :], "z"))] = np.nan
-    names = {_side(team): str(team.name or team.ground) for team in metadata.teams}
-    seen.team_names = (names.get(HOME, "home"), names.get(AWAY, "away"))
+    seen.team_names = team_names(metadata.teams)
     teamless = [index for index, player in enumerate(players) if player.team == UNKNOWN]
-    seen.drop(np.isin(seen.who, teamless), "rows of officials")
+    seen.drop(np.isin(seen.who, teamless), OFFICIALS)
     _to_metres(seen, metadata, conventions)
     if provider == "skillcorner":
         seen.in_play[seen.in_play == 0] = LOOSE
@@ -63,16 +64,18 @@ def from_kloppy(dataset: Any, conventions: Conventions) -> Sightings:
     if provider == "metrica" and all(p.id.startswith(("home_", "away_")) for p in players):
         # kloppy turns the y of Metrica's CSV files upwards, and still declares it as downwards.
         seen.y = -seen.y
-    if provider in _BROADCAST:
-        seen.notes.append(
-            "Broadcast tracking: positions out of the camera's view may be the vendor's "
-            "estimates, which kloppy does not mark."
-        )
-    return seen
+    mark_unflagged(seen, provider, "kloppy")
+    return clean(seen)
 
 
-def _side(team: Any) -> int:
-    return _SIDES.get(team.ground.value, UNKNOWN) if team else UNKNOWN
+def _check_identifiers(teams: list[Any]) -> None:
+    for team in teams:
+        shirts = {player.jersey_no for player in team.players if player.player_id in (None, "")}
+        if len(shirts) > 1:
+            raise JaxfootError(
+                f"{len(shirts)} players of {team.name} have no identifier, and kloppy has merged "
+                "them into one. Read the files with jaxfoot.tracking.read_provider."
+            )
 
 
 def _identify(people: list[Any]) -> tuple[Int[np.ndarray, " rows"], list[Player]]:
@@ -84,19 +87,11 @@ def _identify(people: list[Any]) -> tuple[Int[np.ndarray, " rows"], list[Player]
     players: dict[tuple[int, str], tuple[int, Player]] = {}
     index = []
     for person in (people[row] for row in example):
-        key = _side(person.team), str(person.player_id)
+        key = side(person.team), str(person.player_id)
         if key not in players:
-            players[key] = len(players), _player(person, *key)
+            players[key] = len(players), to_player(person)
         index.append(players[key][0])
     return np.array(index, np.int32)[codes], [player for _, player in players.values()]
-
-
-def _player(person: Any, team: int, id: str) -> Player:
-    # Hawk-Eye's positions are plain words.
-    position = getattr(person.starting_position, "code", person.starting_position)
-    anonymous = is_anonymous(id)
-    name = None if anonymous or person.full_name == id else person.full_name
-    return Player(team, id, name, None if position == "UNK" else position, anonymous)
 
 
 def _recentre_extra_time(seen: Sightings) -> None:

@@ -1,0 +1,1 @@
+"""One reader for each vendor's own files. `providers` chooses among them."""

@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from jaxfoot.files import Output, write_table
+from jaxfoot.errors import JaxfootError
+from jaxfoot.files import Output
 
 if TYPE_CHECKING:
     from jaxfoot.tracking import Match
@@ -19,9 +20,17 @@ def write_match(match: "Match", output: Output) -> None:
     """Write a command's match, as Parquet or CSV, to a path that it claimed with `command=`."""
     from jaxfoot.tracking import write
 
-    if not output.check():
+    if not output.check() and not _holds_same_play(output, match):
         raise output.holds_another_match()
-    if output.path.suffix.lower() == ".parquet":
-        write(match, output)
-    else:
-        write_table(match.to_frame(), output)
+    write(match, output)
+
+
+def _holds_same_play(output: Output, match: "Match") -> bool:
+    """An input that was corrected since gives the same play, but next week's export does not."""
+    from jaxfoot.tracking import read
+    from jaxfoot.tracking.recognition import Fingerprint
+
+    try:
+        return bool(Fingerprint.of(match).seen_frames(read(output.path)).mean() >= 0.99)
+    except JaxfootError:
+        return False

@@ -23,7 +23,7 @@ STARTS = [("random", 1), ("random", 4), ("k-means++", 1), ("k-means++", 4)]
 def planted_agreement(labelled: runs.Runs, planted: pd.DataFrame) -> tuple[float, float]:
     """The share of planted runs that were found, and the adjusted Rand index of their types."""
     pairs = labelled.table.merge(planted, on=["period", "team", "player"])
-    pairs = pairs[(pairs.start_x - pairs.start_y).abs() < 0.5]
+    pairs = pairs[((pairs.start_y + pairs.end_y) / 2).between(pairs.start_x, pairs.end_x)]
     table = pd.crosstab(pairs.type_x, pairs.type_y).to_numpy()
     together, rows, columns = (comb(n, 2).sum() for n in (table, table.sum(1), table.sum(0)))
     chance = rows * columns / comb(table.sum(), 2)
@@ -36,7 +36,7 @@ def starts(seeds: int = 10) -> None:
     rows, paths = [], random_runs(RUNS)
     for seed in range(seeds):
         simulation = simulate(seed=100 + seed, frame_rate=10)
-        found = runs.detect(simulation.match)
+        found = runs.detect(simulation.match, value=False)
         for init, restarts in STARTS:
             settings = runs.ClusterSettings(len(RUN_TYPES), init=init, restarts=restarts, seed=seed)
             labelled = runs.learn(found, settings).label(found)
@@ -53,7 +53,7 @@ def counts(matches: list[Path]) -> None:
         minutes = match.in_play.sum() / match.frame_rate / 60
         print(f"{match.name}: {minutes:.1f} minutes in play")
         for smoothing in (0.2, 0.4, 0.5, 0.6, 1.0):
-            table = runs.detect(match, runs.RunRules(smoothing=smoothing)).table
+            table = runs.detect(match, runs.RunRules(smoothing=smoothing), value=False).table
             seen = np.array([len(table), table.off_ball.sum()])
             print(f"  {smoothing} s: {seen}, scaled {np.rint(seen * 55 / minutes)}")
 

@@ -11,7 +11,7 @@ from jaxfoot import runtime
 from jaxfoot.cli.forecasts import ModelName
 from jaxfoot.cli.outputs import Overwrite
 from jaxfoot.cli.process import collector_paused
-from jaxfoot.cli.runs_inputs import SameTeams
+from jaxfoot.cli.runs_options import SameTeams
 from jaxfoot.errors import JaxfootError
 from jaxfoot.files import claim, kinds
 

@@ -6,24 +6,25 @@ from typing import Annotated, Literal
 import typer
 
 from jaxfoot import runtime
-from jaxfoot.cli import runs_search
-from jaxfoot.cli.runs_inputs import (
-    Inputs,
+from jaxfoot.cli import runs_clips, runs_search
+from jaxfoot.cli.outputs import Overwrite
+from jaxfoot.cli.runs_inputs import Inputs, claim_output, counted, show
+from jaxfoot.cli.runs_options import (
     Rule,
+    Rules,
     SameTeams,
     Seed,
     Smoothing,
     Sources,
     TableFile,
-    check_table,
-    counted,
+    Value,
     parse_rules,
-    show,
 )
-from jaxfoot.files import PICTURE_SUFFIXES, check_output
+from jaxfoot.files import kinds
 
 app = typer.Typer(no_args_is_help=True, help="Find, type, search and clip off-ball runs.")
 app.add_typer(runs_search.app)
+app.add_typer(runs_clips.app)
 SWEPT = (2, 3, 5, 7, 10, 15, 20, 30, 40, 50, 60, 70, 80, 100)
 
 
@@ -31,16 +32,19 @@ SWEPT = (2, 3, 5, 7, 10, 15, 20, 30, 40, 50, 60, 70, 80, 100)
 def detect(
     sources: Sources,
     output: TableFile,
+    rules: Rules = None,
     smoothing: Smoothing = None,
     rule: Rule = None,
     same_teams: SameTeams = False,
+    value: Value = True,
+    overwrite: Overwrite = False,
 ) -> None:
-    """Write every intentional run, with a name for those off the ball."""
+    """Write every run, with a name, an outcome and a value for those off the ball."""
     from jaxfoot.runs import save_runs
 
-    check_table(output, sources)
-    inputs = Inputs(sources, parse_rules(smoothing, rule), same_teams)
-    save_runs(inputs.runs, output)
+    table = claim_output(output, kinds.RUNS, sources, overwrite)
+    inputs = Inputs(sources, parse_rules(rules, smoothing, rule), same_teams, value)
+    save_runs(inputs.runs, table)
     print(f"Wrote {counted(inputs.runs)}, to {output}")
     inputs.finish()
 
@@ -57,9 +61,12 @@ def cluster(
     control_points: Annotated[int, typer.Option(help="Of each Bézier curve.")] = 4,
     seed: Seed = 0,
     figures: Annotated[bool, typer.Option(help="Draw the figures.")] = True,
+    rules: Rules = None,
     smoothing: Smoothing = None,
     rule: Rule = None,
     same_teams: SameTeams = False,
+    value: Value = True,
+    overwrite: Overwrite = False,
 ) -> None:
     """Learn types of off-ball run. Writes the vocabulary, labelled runs, profiles and figures."""
     runtime.setup()
@@ -67,10 +74,10 @@ def cluster(
     from jaxfoot.runs import ClusterSettings, learn
 
     settings = ClusterSettings(k, control_points, init, restarts, seed=seed)
-    check_folder(output)
-    inputs = Inputs(sources, parse_rules(smoothing, rule), same_teams)
+    check_folder(output, overwrite)
+    inputs = Inputs(sources, parse_rules(rules, smoothing, rule), same_teams, value, figures)
     vocabulary = learn(inputs.runs, settings)
-    write_folder(output, inputs.runs, vocabulary, inputs.first_match, figures)
+    write_folder(output, inputs.runs, vocabulary, inputs.first_match, figures, overwrite)
     show(vocabulary.to_frame())
     count, metres = inputs.runs.table.off_ball.sum(), vocabulary.objective
     print(f"\nWrote {k} types to {output}. Their {count} runs lie {metres:.1f} m off on average.")
@@ -85,16 +92,18 @@ def label(
     ],
     output: TableFile,
     same_teams: SameTeams = False,
+    value: Value = True,
+    overwrite: Overwrite = False,
 ) -> None:
     """Give new matches' off-ball runs the types of a saved vocabulary."""
     runtime.setup()
     from jaxfoot.runs import Vocabulary, save_runs
 
-    check_table(output, [*sources, vocabulary])
+    table = claim_output(output, kinds.RUNS, [*sources, vocabulary], overwrite)
     types = Vocabulary.load(vocabulary)
-    inputs = Inputs(sources, types.rules, same_teams)
+    inputs = Inputs(sources, types.rules, same_teams, value)
     labelled = types.label(inputs.runs)
-    save_runs(labelled, output)
+    save_runs(labelled, table)
     print(f"Wrote {len(labelled)} off-ball runs, labelled with {len(types)} types, to {output}")
     inputs.finish()
 
@@ -109,8 +118,10 @@ def sweep(
         Path | None, typer.Option("--output", "-o", help="Draw a .png, .svg or .pdf file.")
     ] = None,
     seed: Seed = 0,
+    rules: Rules = None,
     smoothing: Smoothing = None,
     rule: Rule = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Show how closely the types fit their runs as their number grows."""
     runtime.setup()
@@ -118,12 +129,11 @@ def sweep(
     from jaxfoot.report.pitch import save_figure
     from jaxfoot.report.type_figures import objective_by_k
 
-    if output:
-        check_output(output, PICTURE_SUFFIXES)
-    inputs = Inputs(sources, parse_rules(smoothing, rule))
+    picture = output and claim_output(output, kinds.PICTURE, sources, overwrite)
+    inputs = Inputs(sources, parse_rules(rules, smoothing, rule), value=False)
     ks = k or [each for each in SWEPT if each <= inputs.runs.table.off_ball.sum() / 3] or [1]
     table = runs.sweep(inputs.runs, ks, runs.ClusterSettings(seed=seed))
-    if output:
-        save_figure(objective_by_k(table), output)
+    if picture:
+        save_figure(objective_by_k(table), picture)
     show(table.round(3))
     inputs.finish()

@@ -1,44 +1,33 @@
-"""`jaxfoot runs`: asking questions of runs, and taking the answers to the video."""
+"""`jaxfoot runs search`, `profile` and `similar`: asking questions of runs."""
 
 import re
-import sys
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from jaxfoot import runtime
-from jaxfoot.cli.runs_inputs import (
-    AllRuns,
-    Inputs,
-    Matches,
-    MaybeTableFile,
-    Names,
-    Players,
-    Positions,
-    SameTeams,
-    Sources,
-    Teams,
-    Types,
-    check_table,
-    parse_number,
-    show,
-)
+from jaxfoot.cli import runs_options as shared
+from jaxfoot.cli.outputs import Overwrite
+from jaxfoot.cli.runs_inputs import Inputs, claim_output, show
 from jaxfoot.errors import JaxfootError
-from jaxfoot.files import PICTURE_SUFFIXES, check_output, write_table
+from jaxfoot.files import kinds, write_table
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 app = typer.Typer()
-SHOWN = "run match period start team_name player_name name type distance difference"
-Team = Annotated[str | None, typer.Option(help="The player's team, where two share the id.")]
-Of = Annotated[
-    Literal["type", "sided_type", "name"] | None,
-    typer.Option(help="What to count.", show_default="type, or name if there are no types"),
-]
+SHOWN = """run match period start team_name player_name name type distance targeted received shot
+threat value difference"""
+NEAREST, COMMONEST = 10, 5
+Kinds = Literal["type", "sided_type", "name"]
+OF = typer.Option(help="What to count.", show_default="type, or name if there are no types")
 
 
 @app.command()
 def search(
-    sources: Sources,
+    context: typer.Context,
+    sources: shared.Sources,
     like: Annotated[int | None, typer.Option(help="Runs like the one with this number.")] = None,
     points: Annotated[
         str | None,
@@ -51,166 +40,143 @@ def search(
             show_default="team for --like, pitch for --points",
         ),
     ] = None,
-    count: Annotated[int, typer.Option(min=1, help="How many of the nearest runs.")] = 10,
-    player: Players = None,
-    team: Teams = None,
-    position: Positions = None,
-    name: Names = None,
-    types: Types = None,
-    match: Matches = None,
-    all_runs: AllRuns = False,
-    output: MaybeTableFile = None,
+    player: shared.Players = None,
+    team: shared.Teams = None,
+    position: shared.Positions = None,
+    name: shared.Names = None,
+    types: shared.Types = None,
+    match: shared.Matches = None,
+    targeted: shared.Targeted = None,
+    received: shared.Received = None,
+    shot: shared.Shot = None,
+    at_least: shared.AtLeast = None,
+    at_most: shared.AtMost = None,
+    sort: shared.Sort = None,
+    count: Annotated[
+        int | None, typer.Option(min=1, help="How many runs.", show_default="all, or 10 nearest")
+    ] = None,
+    all_runs: shared.AllRuns = False,
+    rules: shared.Rules = None,
+    output: shared.MaybeTableFile = None,
+    overwrite: Overwrite = False,
 ) -> None:
-    """Find the runs most like a run or a drawn path; with neither, all that pass the filters."""
+    """List the runs that pass the filters, or those most like a run or a drawn path."""
     from jaxfoot.runs import RunIndex, save_runs
 
     if like is not None and points is not None:
         raise JaxfootError("Give --like or --points, not both.")
-    check_table(output, sources)
-    drawn = None if points is None else _parse_points(points)
-    inputs = Inputs(sources)
+    file = output and claim_output(output, kinds.RUNS, sources, overwrite)
+    drawn, filters = None if points is None else _parse_points(points), shared.filters(context)
+    inputs = Inputs(sources, shared.parse_rules(rules, None, None))
     runs = inputs.runs
     if not all_runs:
         runs = runs.take(runs.table.off_ball | (runs.table.run == like))
-    filters = dict(player=player, team=team, position=position, name=name, type=types, match=match)
     if like is not None:
-        found = RunIndex(runs).like_run(like, count, frame or "team", **filters)
+        found = RunIndex(runs).like_run(like, count or NEAREST, frame or "team", **filters)
     elif drawn is not None:
-        found = RunIndex(runs).like_path(drawn, count, frame or "pitch", **filters)
+        found = RunIndex(runs).like_path(drawn, count or NEAREST, frame or "pitch", **filters)
     else:
         found = runs.select(**filters)
-    if output:
-        save_runs(found, output)
-    show(found.table.filter(SHOWN.split()).round(1), "No run passes these filters.")
+    found = found.best(count, sort)
+    if file:
+        save_runs(found, file)
+    asked = [*(filters["at_least"] or ()), *(filters["at_most"] or ()), *filter(None, [sort])]
+    columns = dict.fromkeys([*SHOWN.split(), *asked])
+    show(_rounded(found.table.filter(list(columns))), "No run passes these filters.")
     inputs.finish()
 
 
 @app.command()
 def profile(
-    sources: Sources,
+    context: typer.Context,
+    sources: shared.Sources,
     by: Annotated[Literal["player", "position", "team"], typer.Option(help="Whose.")] = "player",
+    of: Annotated[Literal[Kinds, "all"] | None, OF] = None,
     player: Annotated[str | None, typer.Option(help="Only this player's five commonest.")] = None,
     team: Annotated[str | None, typer.Option(help="Only this team.")] = None,
-    of: Of = None,
+    position: shared.Positions = None,
+    name: shared.Names = None,
+    types: shared.Types = None,
+    match: shared.Matches = None,
+    targeted: shared.Targeted = None,
+    received: shared.Received = None,
+    shot: shared.Shot = None,
+    at_least: shared.AtLeast = None,
+    at_most: shared.AtMost = None,
+    sort: shared.Sort = None,
+    count: Annotated[int | None, typer.Option(min=1, help="At most this many rows.")] = None,
     plot: Annotated[
         Path | None, typer.Option(help="Draw the player's types, from a folder of `cluster`.")
     ] = None,
-    same_teams: SameTeams = False,
-    output: MaybeTableFile = None,
+    same_teams: shared.SameTeams = False,
+    rules: shared.Rules = None,
+    output: shared.MaybeTableFile = None,
+    overwrite: Overwrite = False,
 ) -> None:
-    """Count off-ball runs by player, position or team, in all and per 90 minutes."""
+    """Count and value off-ball runs by player, position or team, in all and as rates."""
     from jaxfoot.runs import profiles
 
-    check_table(output, sources)
-    if plot:
-        check_output(plot, PICTURE_SUFFIXES)
-        if player is None or len(sources) > 1 or not sources[0].is_dir():
-            raise JaxfootError("--plot needs --player, and one folder that `cluster` wrote.")
+    file = output and claim_output(output, kinds.PROFILE, sources, overwrite)
+    picture = plot and claim_output(plot, kinds.PICTURE, sources, overwrite)
+    if plot and (player is None or len(sources) > 1 or not sources[0].is_dir()):
+        raise JaxfootError("--plot needs --player, and one folder that `cluster` wrote.")
     if player is not None and by != "player":
         raise JaxfootError(f"Give --player or --by {by}, not both.")
-    inputs = Inputs(sources, same_teams=same_teams)
-    runs = inputs.runs.off_ball()
+    filters = shared.filters(context)
+    inputs = Inputs(sources, shared.parse_rules(rules, None, None), same_teams)
+    runs = inputs.runs.off_ball().select(**filters)
     of = of or ("type" if "type" in runs.table else "name")
     if player is None:
-        table = profiles.profile(runs, by, of, team)
+        table = profiles.profile(runs, by, of, team, sort=sort, count=count)
     else:
-        table = profiles.top_types(runs, player, team, of=of)
-    if plot and player is not None:
+        table = profiles.top_types(runs, player, team, count or COMMONEST, of, sort=sort)
+    if picture and player is not None:
         runtime.setup()
         from jaxfoot.report.pitch import save_figure
         from jaxfoot.report.type_figures import top_five
         from jaxfoot.runs import Vocabulary
 
-        save_figure(top_five(runs, Vocabulary.load(sources[0]), player, team), plot)
-    if output:
-        write_table(table, output)
+        save_figure(top_five(runs, Vocabulary.load(sources[0]), player, team), picture)
+    if file:
+        write_table(table, file)
     show(table)
     inputs.finish()
 
 
 @app.command()
 def similar(
-    sources: Sources,
-    player: Annotated[str, typer.Option(help="An id or a name.")],
-    team: Team = None,
-    of: Of = None,
+    sources: shared.Sources,
+    player: Annotated[str, typer.Option(help="A name, shirt number or id.")],
+    team: Annotated[str | None, typer.Option(help="The player's team, where two fit.")] = None,
+    of: Annotated[Kinds | None, OF] = None,
     count: Annotated[int, typer.Option(min=1, help="How many players.")] = 10,
     min_runs: Annotated[int, typer.Option(help="Leave out players with fewer runs.")] = 5,
-    same_teams: SameTeams = False,
-    output: MaybeTableFile = None,
+    same_teams: shared.SameTeams = False,
+    rules: shared.Rules = None,
+    output: shared.MaybeTableFile = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Find the players whose mix of runs is most like one player's."""
     from jaxfoot.runs import similar_players
 
-    check_table(output, sources)
-    inputs = Inputs(sources, same_teams=same_teams)
+    file = output and claim_output(output, kinds.SIMILAR_PLAYERS, sources, overwrite)
+    inputs = Inputs(sources, shared.parse_rules(rules, None, None), same_teams, value=False)
     of = of or ("type" if "type" in inputs.runs.table else "name")
     table = similar_players(inputs.runs, player, team, count, of, min_runs)
-    if output:
-        write_table(table, output)
+    if file:
+        write_table(table, file)
     show(table, f"No other player made {min_runs} runs. Add matches, or lower --min-runs.")
     inputs.finish()
 
 
-@app.command()
-def clips(
-    sources: Sources,
-    output: Annotated[Path, typer.Option("--output", "-o", help="An .xml file.")],
-    before: Annotated[float, typer.Option(help="Seconds of video before each run.")] = 3.0,
-    after: Annotated[float, typer.Option(help="Seconds of video after each run.")] = 2.0,
-    offset: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="PERIOD=TIME",
-            help="Where in the video a period's clock reads zero: 2=3712.5 or 2=1:01:52.5.",
-            show_default="periods back to back",
-        ),
-    ] = None,
-    rows: Annotated[
-        Literal["name", "player", "team", "position", "type"],
-        typer.Option(help="What the timeline's rows are."),
-    ] = "name",
-    player: Players = None,
-    team: Teams = None,
-    position: Positions = None,
-    name: Names = None,
-    types: Types = None,
-    match: Matches = None,
-    run: Annotated[list[int] | None, typer.Option(help="Only the run with this number.")] = None,
-    all_runs: AllRuns = False,
-) -> None:
-    """Export runs, such as those that `search` saved, as Sportscode XML."""
-    from jaxfoot.report.clips import video_offsets, write_clips
-
-    check_output(output, (".xml",), sources)
-    given = dict(map(_parse_offset, offset or ()))
-    inputs = Inputs(sources)
-    runs = inputs.runs if all_runs or run else inputs.runs.off_ball()
-    runs = runs.select(
-        player=player, team=team, position=position, name=name, type=types, match=match, run=run
-    )
-    offsets = video_offsets(runs, given)
-    write_clips(runs, output, before, after, offsets, rows)
-    if not given:
-        taken = " ".join(f"--offset {period}={seconds:g}" for period, seconds in offsets.items())
-        print(f"Took the video to show the periods back to back: {taken}", file=sys.stderr)
-    print(f"Wrote {len(runs)} clips to {output}")
-    inputs.finish()
+def _rounded(table: "pd.DataFrame") -> "pd.DataFrame":
+    chances = dict.fromkeys(("threat", "control", "value", "seen"), 3)
+    return table.round(dict.fromkeys(table.columns, 1) | chances)
 
 
 def _parse_points(text: str) -> list[tuple[float, float]]:
     usage = '--points "10,25 30,28 42,15"'
-    numbers = [parse_number(part, usage) for part in re.findall(r"[^\s,;()\[\]]+", text)]
+    numbers = [shared.parse_number(part, usage) for part in re.findall(r"[^\s,;()\[\]]+", text)]
     if len(numbers) % 2 or len(numbers) < 4:
         raise JaxfootError(f"A path takes two or more points, each an x and a y. Write {usage}.")
     return list(zip(numbers[::2], numbers[1::2], strict=True))
-
-
-def _parse_offset(text: str) -> tuple[int, float]:
-    usage = "--offset 2=3712.5 or --offset 2=1:01:52.5"
-    period, _, time = (part.strip() for part in text.partition("="))
-    if not period.isdecimal() or not time:
-        raise JaxfootError(f"Cannot read the offset {text!r}. Write {usage}.")
-    parts = time.removeprefix("-").split(":")[::-1]
-    seconds = sum(60**place * parse_number(part, usage) for place, part in enumerate(parts))
-    return int(period), -seconds if time.startswith("-") else seconds

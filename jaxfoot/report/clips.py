@@ -1,6 +1,5 @@
 """Runs as a Sportscode XML timeline, which video tools turn into clips."""
 
-import math
 import re
 from collections.abc import Mapping
 from datetime import timedelta
@@ -8,10 +7,11 @@ from typing import Any
 
 import pandas as pd
 
+from jaxfoot import clock
 from jaxfoot.errors import JaxfootError
-from jaxfoot.files import PathLike, atomic, check_output
+from jaxfoot.files import PathLike, claim, kinds
 from jaxfoot.runs.collection import Runs
-from jaxfoot.runs.filters import listed
+from jaxfoot.tracking.naming import listed
 
 LABELS = {
     "player": "player_name",
@@ -22,8 +22,15 @@ LABELS = {
     "side": "side",
     "period": "period",
     "run": "run",
+    "outcome": "outcome",
+    "shot": "shot_followed",
+    "value": "value_shown",
 }
 """The label groups of a clip, and the column that each comes from."""
+KICK_OFFS = (45 * 60, 90 * 60, 105 * 60)
+"""What a clock that runs on is set to as the later periods start."""
+LATE_SECONDS = 300
+"""Tracking that begins this soon after such a reading belongs to that kick-off."""
 LONGEST_SECONDS = 7 * 86_400
 NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
@@ -33,25 +40,37 @@ def write_clips(
     path: PathLike,
     before: float = 3.0,
     after: float = 2.0,
-    offsets: Mapping[int, float] | None = None,
+    offsets: Mapping[int, clock.Time] | None = None,
     rows: str = "name",
+    *,
+    overwrite: bool = False,
 ) -> None:
-    """Write a clip for each run of one match, padded by `before` and `after` seconds.
+    """Write a clip for each run of one match.
 
-    Video time is the run's time plus its period's offset; see `video_offsets` for the default.
-    The timeline has a row for each value of `rows`: name, player, team, position or type.
+    Args:
+        runs: The runs.
+        path: An `.xml` file.
+        before: Seconds of video before each run.
+        after: Seconds of video after it.
+        offsets: By period, where in the video its clock reads zero; see `video_offsets`.
+        rows: What the timeline's rows are: name, player, team, position, type or outcome.
+        overwrite: Whether to replace a file other than a timeline that jaxfoot wrote.
+
+    >>> found = jaxfoot.runs.detect(match, value=False).off_ball()
+    >>> write_clips(found, "clips.xml", offsets={1: "0:42", 2: "1:03:10"})
     """
     from kloppy import domain, sportscode
 
-    check_output(path, (".xml",))
+    output = claim(path, kinds.CLIPS, overwrite=overwrite)
     if not (0 <= before <= 3600 and 0 <= after <= 3600):
         raise JaxfootError(f"Padding must be 0 to 3600 seconds, not {before:g} and {after:g}.")
-    groups = {group: column for group, column in LABELS.items() if column in runs.table}
+    table = _with_outcomes(runs.table)
+    groups = {group: column for group, column in LABELS.items() if column in table}
     if rows not in groups:
         raise JaxfootError(f"Cannot make rows of {rows!r}. Choose from {listed(groups)}.")
-    shift = runs.table.period.map(video_offsets(runs, offsets))
-    clips = runs.table.assign(
-        start=(runs.table.start + shift - before).clip(lower=0), end=runs.table.end + shift + after
+    shift = table.period.map(video_offsets(runs, offsets))
+    clips = table.assign(
+        start=(table.start + shift - before).clip(lower=0), end=table.end + shift + after
     ).sort_values("start", kind="stable")
     if (early := clips.end <= 0).any():
         raise JaxfootError(
@@ -86,15 +105,17 @@ def write_clips(
         flags=domain.DatasetFlag(0),
         provider=domain.Provider.OTHER,
     )
-    with atomic(path) as scratch, scratch.open("wb") as file:
+    with output.writing() as scratch, scratch.open("wb") as file:
         sportscode.save(domain.CodeDataset(records=codes, metadata=metadata), file)
 
 
-def video_offsets(runs: Runs, given: Mapping[int, float] | None = None) -> dict[int, float]:
+def video_offsets(runs: Runs, given: Mapping[int, clock.Time] | None = None) -> dict[int, float]:
     """The seconds to add to each period's clock to reach the video's.
 
-    If none are given, the video is taken to show the periods back to back: a clock that restarts
-    follows on from the end of the period before, and one that runs on is left alone.
+    Args:
+        runs: Runs of one match.
+        given: Offsets by period, in seconds or like `"1:01:52.5"`. If there are none, the video
+            is taken to show the periods back to back, each with its added time.
     """
     matches = runs.table["match"].unique()
     if not len(matches):
@@ -102,18 +123,38 @@ def video_offsets(runs: Runs, given: Mapping[int, float] | None = None) -> dict[
     if len(matches) > 1:
         raise JaxfootError(
             "A timeline belongs to one video, but these runs come from several matches. "
-            f"Choose one with --match: {listed(matches)}."
+            f"Choose one with `match=`: {listed(matches)}."
         )
     periods = runs.periods[runs.periods["match"] == matches[0]]
     if not given:
-        ended_before = periods.end.shift(fill_value=0)
-        restarts = (periods.start < ended_before / 2) * ended_before
-        return dict(zip(periods.period.tolist(), restarts.cumsum().tolist(), strict=True))
+        ended = periods.end.shift(fill_value=0)
+        set_back = (ended - list(map(_kick_off, periods.start, ended))).clip(lower=0)
+        return dict(zip(periods.period.tolist(), set_back.cumsum().tolist(), strict=True))
     if missing := sorted(set(runs.table.period) - set(given)):
         raise JaxfootError(f"Period {missing[0]} has runs but no offset. Give one for it too.")
-    if not all(math.fabs(seconds) < LONGEST_SECONDS for seconds in given.values()):
+    offsets = {period: clock.seconds(time) for period, time in given.items()}
+    if not all(abs(seconds) < LONGEST_SECONDS for seconds in offsets.values()):
         raise JaxfootError("An offset is not a time in a video. Give it in seconds.")
-    return dict(given)
+    return offsets
+
+
+def _kick_off(start: float, ended_before: float) -> float:
+    """The clock's reading as a period began, which may be before its tracking does."""
+    if start < ended_before / 2:
+        return 0.0
+    return next((float(each) for each in KICK_OFFS if 0 <= start - each < LATE_SECONDS), start)
+
+
+def _with_outcomes(table: pd.DataFrame) -> pd.DataFrame:
+    """What came of each run, in words that a video tool can filter by."""
+    if not {"targeted", "received", "shot", "value"} <= set(table):
+        return table
+    words = {True: "targeted, not received", False: "not targeted"}
+    return table.assign(
+        outcome=table.targeted.map(words).mask(table.received.eq(True).fillna(False), "received"),
+        shot_followed=table.shot.map({True: "shot followed", False: "no shot"}),
+        value_shown=table.value.map("{:.1%}".format, na_action="ignore"),
+    )
 
 
 def _row(rows: str, labels: dict[str, str], clip: dict[str, Any]) -> str:
@@ -121,5 +162,5 @@ def _row(rows: str, labels: dict[str, str], clip: dict[str, Any]) -> str:
         return f"{labels['player']} ({labels['team']})"
     if rows == "type":
         return f"type {labels['type']}"
-    unnamed = "off the ball" if clip["off_ball"] else "on the ball"
+    unnamed = "off the ball" if clip["off_ball"] else "in possession"
     return labels.get(rows, unnamed if clip["in_possession"] else "out of possession")

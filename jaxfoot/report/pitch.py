@@ -5,7 +5,7 @@ Figures are made without pyplot, so they need no display and leave no global sta
 
 from typing import TYPE_CHECKING, Any
 
-from jaxfoot.files import PICTURE_SUFFIXES, PathLike, atomic, check_output
+from jaxfoot.files import PathLike, write_figure
 from jaxfoot.tracking.match import Pitch
 
 if TYPE_CHECKING:
@@ -69,8 +69,15 @@ def plain(text: object) -> str:
     return str(text).replace("$", r"\$")
 
 
-def save_figure(figure: "Figure", path: PathLike, dpi: int = 130) -> None:
-    """Write a figure as PNG, SVG or PDF, whole or not at all."""
-    check_output(path, PICTURE_SUFFIXES)
-    with atomic(path) as scratch:
-        figure.savefig(scratch, dpi=dpi)
+def save_figure(
+    figure: "Figure", path: PathLike, dpi: int = 130, *, overwrite: bool = False
+) -> None:
+    """Write a figure, whole or not at all.
+
+    Args:
+        figure: A matplotlib figure.
+        path: A `.png`, `.svg` or `.pdf` file.
+        dpi: Dots per inch.
+        overwrite: Whether to replace a file other than a picture that jaxfoot drew.
+    """
+    write_figure(figure, path, dpi, overwrite=overwrite)

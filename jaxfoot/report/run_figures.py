@@ -16,8 +16,9 @@ from jaxfoot.report.pitch import (
     plain,
 )
 from jaxfoot.runs.collection import Runs
-from jaxfoot.runs.motion import motion
-from jaxfoot.runs.rules import RunRules
+from jaxfoot.runs.glitches import mended_motion
+from jaxfoot.runs.motion import Motion, motion
+from jaxfoot.runs.rules import Rules, RunRules, as_rules
 from jaxfoot.tracking.match import TEAMS, Match
 
 if TYPE_CHECKING:
@@ -38,13 +39,13 @@ def draw_path(axes: "Axes", points: np.ndarray, colour: str, width: float = 2.0)
     axes.plot(*points[-1], marker=head, color=colour, markersize=4 + 2 * width, zorder=3)
 
 
-def distributions(match: Match, rules: RunRules | None = None) -> "Figure":
+def distributions(match: Match, rules: Rules | None = None) -> "Figure":
     """How fast players move and speed up with the ball in play, beside the thresholds."""
-    rules = rules or RunRules()
+    rules = as_rules(rules)
     edges = np.linspace(0, 10, 101), np.linspace(-6, 6, 101)
     counts = np.zeros((2, 100))
     for player in range(len(match.players)):
-        track = motion(match, player, rules.smoothing)
+        track = _motion(match, player, rules)
         kept = track.settled & match.in_play[track.frames]
         for i, values in enumerate((track.speed, track.acceleration)):
             counts[i] += np.histogram(values[kept], 100, (edges[i][0], edges[i][-1]))[0]
@@ -63,7 +64,7 @@ def distributions(match: Match, rules: RunRules | None = None) -> "Figure":
 def marked_track(match: Match, runs: Runs, run: int, seconds: float = 12.0) -> "Figure":
     """A player's speed, acceleration and path for `seconds` around a run, with the runs marked."""
     row, player = _locate(match, runs.select(run=run))
-    track = motion(match, player, runs.rules.smoothing)
+    track = _motion(match, player, runs.rules)
     time = match.time[track.frames]
     shown = (time > row.start - seconds) & (time < row.end + seconds)
     shown &= match.period[track.frames] == row.period
@@ -75,7 +76,7 @@ def marked_track(match: Match, runs: Runs, run: int, seconds: float = 12.0) -> "
     layout: Any = [[SPEED, "pitch"], [ACCELERATION, "pitch"]]
     panels: Any = figure.subplot_mosaic(layout)
     draw_pitch(panels["pitch"], match.pitch)
-    path = match.positions[frames, player]
+    path = track.points.T[shown]
     panels["pitch"].plot(*np.insert(path, cuts, np.nan, axis=0).T, color=GREY)
     series = {SPEED: track.speed[shown], ACCELERATION: track.acceleration[shown]}
     for label, values in series.items():
@@ -132,9 +133,19 @@ def _locate(match: Match, one: Runs) -> tuple[Any, int]:
     return row, identities.index((row.team, row.player))
 
 
-def _mark_thresholds(line: Any, rules: RunRules, label: str) -> None:
-    speed = label == SPEED
-    start = rules.start_speed if speed else rules.start_acceleration
-    stop = rules.stop_speed if speed else rules.stop_acceleration
-    line(start, color=INK, linewidth=1, linestyle="--", label="a run starts")
-    line(stop, color=INK, linewidth=1, linestyle=":", label="a run stops")
+def _motion(match: Match, player: int, rules: Rules) -> Motion:
+    measured = motion if isinstance(rules, RunRules) else mended_motion
+    return measured(match, player, rules.smoothing)
+
+
+def _mark_thresholds(line: Any, rules: Rules, label: str) -> None:
+    paper = isinstance(rules, RunRules)
+    if label == SPEED:
+        levels = rules.start_speed, rules.stop_speed
+    elif isinstance(rules, RunRules):
+        levels = rules.start_acceleration, rules.stop_acceleration
+    else:
+        return
+    words = ("a run starts", "a run stops") if paper else ("full stride", "a run starts and ends")
+    for level, style, meaning in zip(levels, ("--", ":"), words, strict=True):
+        line(level, color=INK, linewidth=1, linestyle=style, label=meaning)

@@ -1,4 +1,4 @@
-"""Off-ball runs: detection, alignment, Bézier kernels, clustering, names and search.
+"""Off-ball runs: detection, value, alignment, Bézier kernels, clustering, names and search.
 
 After Sam Gregory, "Ready Player Run: Off-ball run identification and classification".
 """
@@ -16,9 +16,10 @@ if TYPE_CHECKING:
     from jaxfoot.runs.paths import Paths
     from jaxfoot.runs.profiles import profile, similar_players, top_types
     from jaxfoot.runs.pull import Pull, measure_pull
-    from jaxfoot.runs.rules import RunRules
+    from jaxfoot.runs.rules import RunRules, WholeRules
     from jaxfoot.runs.search import RunIndex
     from jaxfoot.runs.store import load_runs, save_runs
+    from jaxfoot.runs.value import measure_value
     from jaxfoot.runs.vocabulary import Vocabulary, learn, sweep
 
 # Resolved on first use, so that detection and search start without JAX.
@@ -32,9 +33,10 @@ _MODULES = {
     "paths": ("Paths",),
     "profiles": ("profile", "similar_players", "top_types"),
     "pull": ("Pull", "measure_pull"),
-    "rules": ("RunRules",),
+    "rules": ("RunRules", "WholeRules"),
     "search": ("RunIndex",),
     "store": ("load_runs", "save_runs"),
+    "value": ("measure_value",),
     "vocabulary": ("Vocabulary", "learn", "sweep"),
 }
 __all__ = [
@@ -47,6 +49,7 @@ __all__ = [
     "RunRules",
     "Runs",
     "Vocabulary",
+    "WholeRules",
     "assign",
     "bernstein",
     "cluster",
@@ -59,6 +62,7 @@ __all__ = [
     "learn",
     "load_runs",
     "measure_pull",
+    "measure_value",
     "pack",
     "profile",
     "save_runs",

@@ -2,16 +2,17 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Literal, Unpack
 
 import numpy as np
 import pandas as pd
 from jaxtyping import Float
+from numpy.typing import ArrayLike
 
 from jaxfoot.errors import JaxfootError
-from jaxfoot.runs.filters import matching
+from jaxfoot.runs.filters import Selection, matching, ranked
 from jaxfoot.runs.paths import Paths
-from jaxfoot.runs.rules import RunRules
+from jaxfoot.runs.rules import Rules
 
 Frame = Literal["team", "pitch"]
 
@@ -26,10 +27,10 @@ class Runs:
     table: pd.DataFrame
     paths: Paths
     players: pd.DataFrame
-    """A row for each player of each match, with position and minutes, whether they ran or not."""
+    """A row for each player of each match, with minutes in view, whether they ran or not."""
     periods: pd.DataFrame
     """A row for each period of each match: `start`, `end` and the pitch's size."""
-    rules: RunRules
+    rules: Rules
     labelled_by: int | None = None
     """A checksum of the vocabulary that gave the runs their types, if any did."""
 
@@ -40,22 +41,45 @@ class Runs:
         matches, off_ball = self.periods["match"].nunique(), self.table.off_ball.sum()
         return f"Runs({len(self)} runs, {off_ball} off the ball, matches: {matches})"
 
-    def take(self, rows: Any) -> "Runs":
+    def take(self, rows: ArrayLike) -> "Runs":
         """The runs at these row numbers, or under this mask."""
         rows = np.asarray(rows)
         table = self.table.iloc[rows].reset_index(drop=True)
         return replace(self, table=table, paths=self.paths.take(rows))
 
     def off_ball(self) -> "Runs":
-        """The runs that the paper clusters: the team has the ball, and the runner does not."""
+        """The runs made while a team-mate has the ball."""
         return self if self.table.off_ball.all() else self.take(self.table.off_ball)
 
-    def select(self, **filters: Any) -> "Runs":
-        """The runs of a `player`, `team`, `position`, `name`, `type` or `match`, or of a `run`.
+    def select(self, **filters: Unpack[Selection]) -> "Runs":
+        """The runs that pass every filter.
 
-        Each filter is one value or a list of alternatives.
+        Args:
+            **filters: `player`, `team`, `position`, `name`, `type`, `match` and `run` each take a
+                value or a list of alternatives. `targeted`, `received` and `shot` take True or
+                False. `at_least` and `at_most` map numeric columns to their limits.
+
+        >>> found = jaxfoot.runs.detect(match, value=False)
+        >>> set(found.select(team="home", at_least={"distance": 10}).table.team)
+        {'home'}
         """
-        return self.take(matching(self.table, self.players, filters))
+        chosen = self.take(matching(self.table, self.players, filters))
+        # Rates must not count the minutes of a match that was left out.
+        played = matching(self.players, self.players, {"match": filters.get("match")})
+        return replace(chosen, players=self.players[played].reset_index(drop=True))
+
+    def best(self, count: int | None = None, by: str | None = "value") -> "Runs":
+        """The runs with the highest values of a column, highest first.
+
+        Args:
+            count: How many. By default, all of them.
+            by: A numeric column. With None, the runs keep their order.
+
+        >>> found = jaxfoot.runs.detect(match, value=False)
+        >>> found.best(3, by="distance").table.distance.is_monotonic_decreasing
+        True
+        """
+        return self.take(ranked(self.table, by, count))
 
     def aligned(self, frame: Frame = "team") -> Paths:
         """The paths with the runner's team attacking +x.
@@ -83,7 +107,16 @@ def combine(parts: Iterable[Runs], same_teams: bool = False) -> Runs:
     """Join the runs of different matches, and number them afresh.
 
     Teams with names are the same team in every match. Those known only as home and away are kept
-    apart, as "MATCH home", unless `same_teams` says that they are the same two throughout.
+    apart, as "MATCH home". Only the columns that all the parts have are kept.
+
+    Args:
+        parts: Runs that were detected by the same rules, in matches of different names.
+        same_teams: Whether unnamed home and away are the same two teams throughout.
+
+    >>> matches = map(jaxfoot.read, ["match.parquet", "other.parquet"])
+    >>> both = combine(jaxfoot.runs.detect(each, value=False) for each in matches)
+    >>> both.periods["match"].unique().tolist()
+    ['match', 'other']
     """
     parts = list(parts)
     if not parts:
@@ -104,7 +137,9 @@ def combine(parts: Iterable[Runs], same_teams: bool = False) -> Runs:
     if len(repeated):
         raise JaxfootError(
             f"Two matches are named {repeated.iloc[0]!r}. Give each once, under a name of its own: "
-            "rename the file, or pass name= to jaxfoot.read."
+            "rename the file, or pass `name=` to `jaxfoot.read`.",
+            shell=f"Two matches are named {repeated.iloc[0]!r}. Give each once, and rename the "
+            "file of one before you detect its runs.",
         )
     for named in () if same_teams else (table, players):
         unnamed = named.team_name == named.team

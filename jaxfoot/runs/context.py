@@ -4,14 +4,10 @@ import numpy as np
 from jaxtyping import Bool, Float, Int
 
 from jaxfoot.runs.names import Situation
-from jaxfoot.runs.paths import Paths
-from jaxfoot.runs.rules import RunRules
-from jaxfoot.tracking.match import HOME, Match
+from jaxfoot.tracking.match import HOME, NOBODY, Match
 
 GLANCES = 7
 """Instants of a run at which the carrier is looked for."""
-CARRIER_METRES = 5.0
-"""A team-mate who never comes this close to the ball is not its carrier."""
 PerRun = Int[np.ndarray, " runs"]
 
 
@@ -47,48 +43,26 @@ def team_frame(match: Match, runner: PerRun, start: PerRun, end: PerRun) -> dict
     }
 
 
-def carries_ball(
-    match: Match, paths: Paths, frames: Int[np.ndarray, " samples"], rules: RunRules
-) -> Bool[np.ndarray, " runs"]:
-    """Whether the ball, when seen, is at the runner's feet for most of the run or of its start."""
-    metres = np.hypot(*(match.ball[frames] - paths.points).T)
-    votes = (metres <= rules.carry_metres).astype(int) - (metres > rules.carry_metres)
-    time = match.time[frames]
-    early = time - time[paths.starts].repeat(paths.lengths) <= rules.carry_seconds + 1e-6
-    overall, at_first = (np.add.reduceat(part, paths.starts) for part in (votes, votes * early))
-    return (overall > 0) | (at_first > 0)
-
-
 def situation(
-    match: Match, runner: PerRun, start: PerRun, end: PerRun, direction: PerRun
-) -> tuple[PerRun, Situation]:
-    """Each run's ball carrier (-1 if none is seen), and what its name is decided from.
-
-    The carrier is the team-mate who is with the ball longest during the run. Failing one, the
-    ball itself stands in.
-    """
-    runs, ends = np.arange(len(runner)), np.column_stack([start, end])
+    match: Match, runner: PerRun, carrier: PerRun, ends: Int[np.ndarray, "runs 2"]
+) -> Situation:
+    """What each run's name is decided from. Where it has no carrier, the ball stands in."""
+    start, end = ends.T
+    direction = attack_direction(match, match.team[runner], start)
     glances = np.linspace(start, end, GLANCES, axis=1).round().astype(int)
-    ball = match.ball[glances]
-    metres = np.linalg.norm(match.positions[glances] - ball[:, :, None], axis=-1)
-    closeness = np.fmax(CARRIER_METRES - metres, 0).sum(1)
-    closeness *= match.team[None] == match.team[runner, None]
-    closeness *= ~np.isnan(match.positions[ends, :, 0]).any(1)
-    closeness[runs, runner] = 0
-    carrier = np.where(closeness.any(1), closeness.argmax(1), -1)
-
-    seen = ~np.isnan(ball[..., 0])
-    outermost = np.column_stack([seen.argmax(1), GLANCES - 1 - seen[:, ::-1].argmax(1)])
     carried = np.where(
-        carrier[:, None, None] >= 0,
-        match.positions[ends, carrier[:, None]],
-        ball[runs[:, None], outermost],
+        carrier[:, None, None] == NOBODY,
+        match.ball[glances],
+        match.positions[glances, carrier[:, None]],
     )
+    seen = ~np.isnan(carried[..., 0])
+    outermost = np.column_stack([seen.argmax(1), GLANCES - 1 - seen[:, ::-1].argmax(1)])
+    carried = np.take_along_axis(carried, outermost[..., None], axis=1)
     depth = direction[:, None] * match.positions[end, :, 0]
     line = np.fmax.reduce(np.where(_outfield(match, 1 - match.team[runner], end), depth, np.nan), 1)
     turn = direction[:, None, None]
     running = turn * match.positions[ends, runner[:, None]]
-    return carrier, Situation(running, turn * carried, line, match.pitch.length)
+    return Situation(running, turn * carried, line, match.pitch.length)
 
 
 def _outfield(match: Match, team: np.ndarray, frames: np.ndarray) -> Bool[np.ndarray, "n players"]:

@@ -1,43 +1,58 @@
-"""Cutting tracks into intentional runs (section 3.1)."""
+"""Finding a match's runs, and describing each in a row of a table."""
 
 from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
-from jaxtyping import Int
 
 from jaxfoot.errors import JaxfootError
 from jaxfoot.runs.collection import Runs, combine
-from jaxfoot.runs.context import carries_ball, situation, team_frame
-from jaxfoot.runs.motion import Motion, motion
+from jaxfoot.runs.context import situation, team_frame
+from jaxfoot.runs.efforts import whole_runs
+from jaxfoot.runs.found import Found
+from jaxfoot.runs.lineups import period_table, player_table
 from jaxfoot.runs.names import name_runs
-from jaxfoot.runs.paths import Paths, spans
-from jaxfoot.runs.rules import RunRules
-from jaxfoot.runs.squad import period_table, player_table
-from jaxfoot.tracking.jumps import TOP_SPEED
+from jaxfoot.runs.off_ball import Possession
+from jaxfoot.runs.paper import paper_runs
+from jaxfoot.runs.paths import Paths
+from jaxfoot.runs.rules import Rules, RulesName, WholeRules, as_rules
+from jaxfoot.tracking.infer.passes import ball_actions
 from jaxfoot.tracking.match import NOBODY, Match
 
-ENDINGS = ("gap", "jump", "stoppage", "possession", "slowed", "braked")
-"""Why a run ends. Where several apply at once, the first counts."""
 LEAST_FRAME_RATE = 4
 WHO = ["team", "team_name", "player", "player_name", "position"]
+FRAMES = ["start_frame", "stride_frame", "end_frame", "off_ball_start_frame", "off_ball_end_frame"]
 
 
 def detect(
-    matches: Match | Iterable[Match], rules: RunRules | None = None, same_teams: bool = False
+    matches: Match | Iterable[Match],
+    rules: Rules | RulesName | None = None,
+    same_teams: bool = False,
+    *,
+    value: bool = True,
 ) -> Runs:
-    """Every intentional run, in order of match and time. Matches are handled one at a time.
+    """Every run, in order of match and time. Matches are handled one at a time.
 
-    `same_teams` is as in `combine`.
+    Args:
+        matches: One match, or any iterable of them.
+        rules: `"whole"`, the default, or `"paper"`; or a `WholeRules` or `RunRules` with other
+            thresholds.
+        same_teams: Whether teams known only as home and away are the same two in every match.
+        value: Whether to add what came of each off-ball run and what it was worth. Without
+            those columns, detection does not load JAX.
+
+    >>> found = detect(match, value=False)
+    >>> bool(found.off_ball().table["name"].notna().all())
+    True
     """
-    rules = rules or RunRules()
+    chosen = as_rules(rules)
     if isinstance(matches, Match):
-        return _detect(matches, rules)
+        return _detect(matches, chosen, value)
     # Unlike a loop variable, map lets go of each match before the next is read.
-    return combine(map(lambda match: _detect(match, rules), matches), same_teams)
+    return combine(map(lambda match: _detect(match, chosen, value), matches), same_teams)
 
 
-def check_usable(match: Match, rules: RunRules) -> None:
+def check_usable(match: Match, rules: Rules) -> None:
     """Refuse a match in which no run could be seen, since "no runs" would mislead."""
     first, last = match.stretches.T
     longest = (match.time[last - 1] - match.time[first]).max()
@@ -54,93 +69,67 @@ def check_usable(match: Match, rules: RunRules) -> None:
         raise JaxfootError(f"{match.name} has no players. Give a file that tracks them.")
 
 
-def _detect(match: Match, rules: RunRules) -> Runs:
+def _detect(match: Match, rules: Rules, value: bool) -> Runs:
     check_usable(match, rules)
-    owner = _last_owner(match)
-    pieces = [
-        _player_runs(motion(match, player, rules.smoothing), match, owner, rules)
-        for player in range(len(match.players))
-    ]
-    frames, lengths, peak_speed, ending, frame_rate = map(np.concatenate, zip(*pieces, strict=True))
-    runner = np.repeat(np.arange(len(pieces)), [len(piece[1]) for piece in pieces])
-    paths = Paths(match.positions[frames, runner.repeat(lengths)].astype(np.float32), lengths)
-    first, last = paths.starts, paths.starts + lengths - 1
-    start, end = frames[first], frames[last]
-    travelled = np.cumsum(np.hypot(*np.diff(paths.points, axis=0, prepend=0).T), dtype=float)
+    actions = ball_actions(match)
+    possession = Possession(match, actions)
+    if isinstance(rules, WholeRules):
+        cut = whole_runs(match, rules, possession)
+    else:
+        cut = paper_runs(match, rules)
+    found = sorted(cut, key=lambda run: run.start_frame)
+    paths, players = Paths.of(run.path for run in found), player_table(match)
+    table = _table(match, found, paths, players, possession)
+    if value:
+        from jaxfoot.runs.value import measure_value  # It loads JAX.
 
-    players = player_table(match)
-    in_possession = owner[start] == match.team[runner]
-    off_ball = in_possession & ~carries_ball(match, paths, frames, rules)
-    frame = team_frame(match, runner, start, end)
-    carrier, around = situation(match, runner, start, end, frame["direction"])
-    table = pd.DataFrame(
+        helped = table.assign(
+            start_frame=table.off_ball_start_frame, end_frame=table.off_ball_end_frame
+        )
+        values = measure_value(match, helped, actions)
+        split = table.columns.get_loc("ended")
+        table = pd.concat([table.iloc[:, :split], values, table.iloc[:, split:]], axis=1)
+    return Runs(table, paths, players, period_table(match), rules)
+
+
+def _table(
+    match: Match, found: list[Found], paths: Paths, players: pd.DataFrame, possession: Possession
+) -> pd.DataFrame:
+    def column(name: str, dtype: type = int) -> np.ndarray:
+        return np.array([getattr(run, name) for run in found], dtype)
+
+    runner, off_ball = column("runner"), column("off_ball", bool)
+    frames = {name: column(name) for name in FRAMES}
+    start, end = frames["start_frame"], frames["end_frame"]
+    first, last = paths.points[paths.starts], paths.points[paths.starts + paths.lengths - 1]
+    helped = np.column_stack([frames["off_ball_start_frame"], frames["off_ball_end_frame"]])
+    carrier = np.full(len(found), NOBODY)
+    for row in np.flatnonzero(off_ball):
+        carrier[row] = possession.carrier_for(runner[row], *helped[row])
+    names = name_runs(situation(match, runner, carrier, helped))
+    return pd.DataFrame(
         {
+            "run": np.arange(len(found)),
             "match": match.name,
             "period": match.period[start].astype(int),
             "start": match.time[start],
             "end": match.time[end],
-            **{column: players[column].array[runner] for column in WHO},
-            "in_possession": in_possession,
+            **{name: players[name].array[runner] for name in WHO},
+            "in_possession": column("in_possession", bool),
             "off_ball": off_ball,
-            "name": pd.Series(name_runs(around), dtype="string").where(off_ball),
-            "carrier": players.player.reindex(np.where(off_ball, carrier, -1)).array,
+            "name": pd.Series(names, dtype="string").where(off_ball),
+            "carrier": players.player.reindex(carrier).array,
             "duration": (match.time[end] - match.time[start]).round(3),
-            "distance": (travelled[last] - travelled[first]).round(2),
-            "peak_speed": peak_speed.round(2),
-            "ended": np.array(ENDINGS)[ending],
-            "x_start": paths.points[first, 0],
-            "y_start": paths.points[first, 1],
-            "x_end": paths.points[last, 0],
-            "y_end": paths.points[last, 1],
-            **frame,
-            "start_frame": start,
-            "end_frame": end,
-            "frame_rate": frame_rate.round(3),
+            "distance": column("distance", float).round(2),
+            "peak_speed": column("peak_speed", float).round(2),
+            "seen": column("seen", float).round(3),
+            "ended": column("ended", str),
+            "x_start": first[:, 0],
+            "y_start": first[:, 1],
+            "x_end": last[:, 0],
+            "y_end": last[:, 1],
+            **team_frame(match, runner, start, end),
+            **frames,
+            "frame_rate": column("frame_rate", float).round(3),
         }
     )
-    order = np.argsort(start, kind="stable")
-    table = table.iloc[order].reset_index(drop=True).reset_index(names="run")
-    return Runs(table, paths.take(order), players, period_table(match), rules)
-
-
-def _player_runs(
-    track: Motion, match: Match, owner: Int[np.ndarray, " frames"], rules: RunRules
-) -> tuple[np.ndarray, ...]:
-    """The frames of a track's runs, and each run's length, peak speed, ending and frame rate."""
-    in_play, team = match.in_play[track.frames], owner[track.frames]
-    before = np.roll(team, 1)
-    stops = np.stack(
-        [
-            track.gap,
-            track.jump,
-            ~in_play,
-            (team != before) & (before != NOBODY),
-            track.speed <= rules.stop_speed,
-            track.acceleration < rules.stop_acceleration,
-        ]
-    )
-    # The end of the track is a gap too.
-    stops = np.pad(stops, ((0, 0), (0, 1)), constant_values=True)
-    stop_samples = np.flatnonzero(stops.any(0))
-    fast = (track.speed >= rules.start_speed) & (track.acceleration >= rules.start_acceleration)
-    starts = np.flatnonzero(fast & in_play & track.settled)
-    # Of the starts that share their next stop, the first begins the run.
-    following = stop_samples[np.searchsorted(stop_samples, starts, side="right")]
-    stop, earliest = np.unique(following, return_index=True)
-    first, ending = starts[earliest], stops[:, stop].argmax(0)
-    # The frame in which a runner has slowed is still the run's; one past a gap or a whistle is not.
-    last = stop - (ending < ENDINGS.index("slowed"))
-
-    lengths = last - first + 1
-    peak = np.maximum.reduceat(track.speed[spans(first, lengths)], np.cumsum(lengths) - lengths)
-    seconds = match.time[track.frames[last]] - match.time[track.frames[first]]
-    # A jump that a vendor has smoothed out passes as single steps, but not as a speed.
-    kept = (seconds >= rules.min_seconds - 1e-6) & (peak <= TOP_SPEED)
-    frames = track.frames[spans(first[kept], lengths[kept])]
-    return frames, lengths[kept], peak[kept], ending[kept], np.full(kept.sum(), track.frame_rate)
-
-
-def _last_owner(match: Match) -> Int[np.ndarray, " frames"]:
-    """The team that last had the ball in this period: a pass in flight changes nothing."""
-    fresh = (match.possession != NOBODY) | (np.diff(match.period, prepend=-1) != 0)
-    return match.possession[np.maximum.accumulate(np.arange(len(fresh)) * fresh)]

@@ -1,60 +1,109 @@
-"""How often each player, position and team makes each kind of run (section 4.3)."""
+"""How often each player, position and team makes each kind of run, and what those are worth."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 import pandas as pd
 
 from jaxfoot.errors import JaxfootError
 from jaxfoot.runs.collection import Runs
-from jaxfoot.runs.filters import listed, matching
+from jaxfoot.runs.filters import OUTCOMES, VALUES, matching, ranked
+from jaxfoot.tracking.naming import listed
 
 By = Literal["player", "position", "team"]
-Of = Literal["type", "sided_type", "name"]
+Of = Literal["type", "sided_type", "name", "all"]
 KEYS = {"player": ["team_name", "player"], "position": ["position"], "team": ["team_name"]}
+MINUTES = ["minutes", "minutes_in_possession"]
+TOTALS = dict.fromkeys((*OUTCOMES, *VALUES), "sum") | dict.fromkeys(("threat", "control"), "mean")
+DIGITS = {"share": 3, "per_90": 2, "per_30_in_possession": 2, "threat": 4, "control": 2, "value": 4}
 
 
 def profile(
-    runs: Runs, by: By = "player", of: Of = "type", team: str | None = None
+    runs: Runs,
+    by: By = "player",
+    of: Of = "type",
+    team: str | None = None,
+    *,
+    sort: str | None = None,
+    count: int | None = None,
 ) -> pd.DataFrame:
-    """A row for each player, position or team and each kind of run it made, commonest first.
+    """A row for each player, position or team and each kind of off-ball run, commonest first.
 
-    Gives `runs`, their `share`, `minutes` played, `per_90` and `rank`. Anonymous tracks count
-    for their team, but are nobody's runs by player or position.
+    Gives `runs`, their `share` and `rank`, and their rate `per_90` of the `minutes` in view and
+    `per_30_in_possession`. Runs with values add how many were `targeted`, `received` and followed
+    by a `shot`, their mean `threat` and `control`, and their total `value` and `space`.
+
+    Args:
+        runs: The runs to count; select some first to count only those.
+        by: Whose runs a row counts. Anonymous tracks count only for their team.
+        of: The column whose values are counted apart, or `"all"` for a single row each.
+        team: Only this team.
+        sort: A column of the result to order the rows by, highest first.
+        count: At most this many rows.
+
+    >>> found = jaxfoot.runs.detect(match, value=False)
+    >>> profile(found, by="team", of="all").team_name.tolist()
+    ['away', 'home']
     """
-    if by not in KEYS or of not in ("type", "sided_type", "name"):
-        raise JaxfootError("Profiles are by player, position or team; of type, sided_type or name.")
-    if of not in runs.table:
-        raise JaxfootError("These runs have no types yet. Label them, or pass of='name'.")
+    if by not in KEYS or of not in get_args(Of):
+        raise JaxfootError(
+            "Profiles are by player, position or team; of type, sided_type, name or all."
+        )
+    if of != "all" and of not in runs.table:
+        raise JaxfootError('These runs have no types yet. Label them, or use `of="name"`.')
     keys, players = KEYS[by], runs.players[matching(runs.players, runs.players, {"team": team})]
     if by != "team":
         players = players[~players.anonymous]
-    table = runs.table.merge(players[["match", "team", "player"]])
-    counts = table.groupby([*keys, of]).size().rename("runs").reset_index()
-    counts = _playing_time(players, runs.periods, by).merge(counts, on=keys)
-    counts = counts.sort_values([*keys, "runs", of], ascending=[*[True] * len(keys), False, True])
-    groups = counts.groupby(keys)
-    return counts.assign(
-        share=(counts.runs / groups.runs.transform("sum")).round(3),
-        per_90=(90 * counts.runs / counts.minutes).round(2),
+    kinds = [] if of == "all" else [of]
+    table = runs.table[runs.table.off_ball].merge(players[["match", "team", "player"]])
+    totals = {name: (name, how) for name, how in TOTALS.items() if name in table}
+    counts = table.groupby([*keys, *kinds], as_index=False).agg(runs=("run", "size"), **totals)
+    counts = _playing_time(players, by).merge(counts, on=keys)
+    order = [*keys, "runs", *kinds]
+    counts = counts.sort_values(order, ascending=[name != "runs" for name in order])
+    groups, minutes = counts.groupby(keys), counts[MINUTES].where(counts[MINUTES] > 0)
+    counts = counts.drop(columns=list(totals)).assign(
+        share=counts.runs / groups.runs.transform("sum"),
+        per_90=90 * counts.runs / minutes.minutes,
+        per_30_in_possession=30 * counts.runs / minutes.minutes_in_possession,
         rank=groups.cumcount() + 1,
-        minutes=counts.minutes.round(1),
-    ).reset_index(drop=True)
+        **{name: counts[name] for name in totals},
+    )
+    counts = counts.round(DIGITS | dict.fromkeys([*MINUTES, "space"], 1))
+    return counts.iloc[ranked(counts, sort, count)].reset_index(drop=True)
 
 
 def top_types(
-    runs: Runs, player: str | None = None, team: str | None = None, count: int = 5, of: Of = "type"
+    runs: Runs,
+    player: str | int | None = None,
+    team: str | None = None,
+    count: int = 5,
+    of: Of = "type",
+    *,
+    sort: str | None = None,
 ) -> pd.DataFrame:
-    """The rows of `profile` for a player's most common runs, or for every player's."""
-    table = profile(runs, "player", of, team)
+    """The rows of `profile` for a player's most common runs, or for every player's.
+
+    Args:
+        runs: The runs to count.
+        player: An identifier, a shirt number, or a name or part of one. None is every player.
+        team: The player's team, where two share the number or the identifier.
+        count: How many kinds of run to give for each player.
+        of: The column whose values are the kinds.
+        sort: A column of `profile` to choose the kinds by, in place of their number.
+
+    >>> len(top_types(jaxfoot.runs.detect(match, value=False), count=1, of="name")) <= 22
+    True
+    """
+    table = profile(runs, "player", of, team, sort=sort)
     if player is not None:
         table = table[_is(table, find_player(runs, player, team))]
-    return table[table["rank"] <= count].reset_index(drop=True)
+    return table.groupby(KEYS["player"]).head(count).reset_index(drop=True)
 
 
 def similar_players(
     runs: Runs,
-    player: str,
+    player: str | int,
     team: str | None = None,
     count: int = 10,
     of: Of = "type",
@@ -63,8 +112,23 @@ def similar_players(
     """The players whose mix of runs is most like this one's.
 
     `similarity` is the share of their runs that two players have in common: 1 for the same mix
-    and 0 for no kind in common. Players with fewer than `min_runs` runs are left out.
+    and 0 for no kind in common.
+
+    Args:
+        runs: The runs to compare.
+        player: An identifier, a shirt number, or a name or part of one.
+        team: The player's team, where two share the number or the identifier.
+        count: How many players to give.
+        of: The column whose values are the kinds of run.
+        min_runs: Players with fewer runs are left out.
+
+    >>> found = jaxfoot.runs.detect(match, value=False).off_ball()
+    >>> player, team = found.table.loc[0, ["player", "team"]]
+    >>> len(similar_players(found, player, team, count=2, of="name", min_runs=1))
+    2
     """
+    if of == "all":
+        raise JaxfootError("Players are compared by the mix of type, sided_type or name.")
     who, table = find_player(runs, player, team), profile(runs, "player", of)
     keys = KEYS["player"]
     table["share"] = table.runs / table.groupby(keys).runs.transform("sum")
@@ -74,18 +138,21 @@ def similar_players(
     theirs = table[of].map(table[own].set_index(of).share).astype(float).fillna(0)
     others = table.assign(similarity=np.minimum(table.share, theirs))[~own]
     totals = others.groupby([*keys, "player_name", "position"])[["runs", "similarity"]].sum()
-    ranked = totals[totals.runs >= min_runs].nlargest(count, "similarity")
-    return ranked.round(3).reset_index()
+    nearest = totals[totals.runs >= min_runs].nlargest(count, "similarity")
+    return nearest.round(3).reset_index()
 
 
-def find_player(runs: Runs, player: str, team: str | None = None) -> pd.Series:
+def find_player(runs: Runs, player: str | int, team: str | None = None) -> pd.Series:
     """The one row of `runs.players` that a user means."""
-    players = runs.players[matching(runs.players, runs.players, {"team": team})]
-    found = players[matching(players, players, {"player": player})].drop_duplicates(KEYS["player"])
-    if len(found) > 1:
+    found = runs.players[matching(runs.players, runs.players, {"team": team, "player": player})]
+    found = found.drop_duplicates(KEYS["player"])
+    if found.team_name.nunique() > 1:
         raise JaxfootError(
             f"Player {player!r} is in several teams. Name the team: {listed(found.team_name)}."
         )
+    if len(found) > 1:
+        options = listed(found.player_name + " (" + found.player + ")")
+        raise JaxfootError(f"{player!r} fits more than one player. Choose from: {options}.")
     return found.iloc[0]
 
 
@@ -93,13 +160,12 @@ def _is(table: pd.DataFrame, who: pd.Series) -> pd.Series:
     return (table.team_name == who.team_name) & (table.player == who.player)
 
 
-def _playing_time(players: pd.DataFrame, periods: pd.DataFrame, by: By) -> pd.DataFrame:
-    """Minutes summed over the matches. A position's are those of everyone who played in it."""
+def _playing_time(players: pd.DataFrame, by: By) -> pd.DataFrame:
+    """Minutes over all the matches. A position's are the sum of its players', a team's the mean."""
     if by == "team":
-        minutes = (periods.end - periods.start).groupby(periods["match"]).sum() / 60
-        players = players.drop_duplicates(["match", "team"])
-        players = players.assign(minutes=players["match"].map(minutes))
+        players = players.assign(**{name: players[name] * players.team_share for name in MINUTES})
     # A player's name and position are those of the longest appearance.
-    details = {"player_name": "first", "position": "first"} if by == "player" else {}
-    groups = players.sort_values("minutes", ascending=False).groupby(KEYS[by], as_index=False)
-    return groups.agg({**details, "minutes": "sum"})
+    details = ["player_name", "position"] if by == "player" else []
+    groups = players.sort_values("minutes", ascending=False).groupby(KEYS[by])
+    minutes = groups[MINUTES].sum(skipna=False)
+    return groups[details].first().join(minutes).reset_index()

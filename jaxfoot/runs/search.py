@@ -1,6 +1,6 @@
 """Finding the runs most like a given run, or like a few drawn points."""
 
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 from jaxtyping import Float
@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from jaxfoot.errors import JaxfootError
 from jaxfoot.runs.collection import Frame, Runs
-from jaxfoot.runs.filters import matching
+from jaxfoot.runs.filters import Filters, Selection, matching
 
 INSTANTS = np.linspace(0, 1, 12)
 """The fractions of their duration at which two runs are compared."""
@@ -21,6 +21,13 @@ class RunIndex:
     Two runs differ by the mean of |dx| + |dy| at evenly spaced instants. In the `team` frame they
     are compared as the paper clusters them: mirrored, and relative to the team's centroid. In the
     `pitch` frame they are compared where they happened, with the team attacking +x.
+
+    Args:
+        runs: The runs to search.
+
+    >>> index = RunIndex(jaxfoot.runs.detect(match, value=False))
+    >>> len(index.like_run(0, count=3)), len(index.like_path([(10, 25), (35, 28)], count=2))
+    (3, 2)
     """
 
     def __init__(self, runs: Runs) -> None:
@@ -32,18 +39,33 @@ class RunIndex:
             aligned = (real - origin[:, None]) * signs[:, None]
             self._shapes[frame] = aligned.reshape(len(runs), 2 * len(INSTANTS)).T.copy()
 
-    def like_run(self, run: int, count: int = 10, frame: Frame = "team", **filters: Any) -> Runs:
+    def like_run(
+        self, run: int, count: int = 10, frame: Frame = "team", **filters: Unpack[Filters]
+    ) -> Runs:
         """The runs nearest to the one with this number in the `run` column, which is left out.
 
-        They come nearest first, with their `difference` in metres. Filters are as in `Runs.select`.
+        They come nearest first, with their `difference` in metres.
+
+        Args:
+            run: The run to compare with.
+            count: How many runs to give.
+            frame: `"team"` or `"pitch"`.
+            **filters: As in `Runs.select`.
         """
-        itself = matching(self.runs.table, self.runs.players, {"run": run})
+        itself = matching(self.runs.table, self.runs.players, Selection(run=run))
         return self._nearest(self._in(frame)[:, itself.argmax()], count, frame, filters, ~itself)
 
     def like_path(
-        self, points: ArrayLike, count: int = 10, frame: Frame = "pitch", **filters: Any
+        self, points: ArrayLike, count: int = 10, frame: Frame = "pitch", **filters: Unpack[Filters]
     ) -> Runs:
-        """The runs nearest to one that follows these (x, y) points at an even speed."""
+        """The runs nearest to a drawn path, with their `difference` in metres.
+
+        Args:
+            points: Two or more (x, y) in metres, attacking +x, followed at an even speed.
+            count: How many runs to give.
+            frame: `"team"` or `"pitch"`.
+            **filters: As in `Runs.select`.
+        """
         return self._nearest(_along(points).ravel(), count, frame, filters, True)
 
     def _in(self, frame: str) -> np.ndarray:
@@ -52,7 +74,12 @@ class RunIndex:
         return self._shapes[frame]
 
     def _nearest(
-        self, query: np.ndarray, count: int, frame: str, filters: dict, allowed: np.ndarray | bool
+        self,
+        query: np.ndarray,
+        count: int,
+        frame: str,
+        filters: Filters,
+        allowed: np.ndarray | bool,
     ) -> Runs:
         if count < 1:
             raise JaxfootError(f"Ask for at least 1 run, not {count}.")

@@ -15,9 +15,9 @@ from jaxfoot.files import PathLike, claim, kinds, write_table
 from jaxfoot.files.parquet import decode_facts, encode_facts, read_parquet, write_parquet
 from jaxfoot.runs.collection import Runs
 from jaxfoot.runs.paths import Paths
-from jaxfoot.runs.rules import RunRules
+from jaxfoot.runs.rules import stored_rules
 
-VERSION = 1
+VERSION = 2
 KEY = "jaxfoot.runs"
 RUNS_FILE = "runs.parquet"
 """Its name in a folder that `jaxfoot runs cluster` wrote."""
@@ -28,7 +28,7 @@ distance peak_speed direction side centroid_x centroid_y teammates frame_rate pa
 
 class _Facts(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     version: int
-    rules: RunRules
+    rules: dict[str, Any]
     labelled_by: int | None
     players: dict[str, list[Any]]
     periods: dict[str, list[Any]]
@@ -37,7 +37,14 @@ class _Facts(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 def save_runs(runs: Runs, path: PathLike, *, overwrite: bool = False) -> None:
     """Write runs as CSV or Parquet, by the extension.
 
-    It replaces runs that jaxfoot saved there before, and any other file only with `overwrite`.
+    Args:
+        runs: The runs.
+        path: A `.parquet` file, which `load_runs` reads, or a `.csv` for the table alone.
+        overwrite: Whether to replace a file other than runs that jaxfoot saved.
+
+    >>> save_runs(jaxfoot.runs.detect(match, value=False), "runs.parquet")
+    >>> load_runs("runs.parquet").rules.start_speed
+    5.0
     """
     output = claim(path, kinds.RUNS, overwrite=overwrite)
     if output.path.suffix.lower() != ".parquet":
@@ -47,7 +54,7 @@ def save_runs(runs: Runs, path: PathLike, *, overwrite: bool = False) -> None:
     for column, values in zip(PATH_COLUMNS, runs.paths.points.T, strict=True):
         table = table.append_column(column, pa.LargeListArray.from_arrays(offsets, values))
     players, periods = runs.players.to_dict("list"), runs.periods.to_dict("list")
-    facts = _Facts(VERSION, runs.rules, runs.labelled_by, players, periods)
+    facts = _Facts(VERSION, msgspec.to_builtins(runs.rules), runs.labelled_by, players, periods)
     metadata = table.schema.metadata | encode_facts(KEY, facts)
     write_parquet(table.replace_schema_metadata(metadata), output)
 
@@ -64,7 +71,11 @@ def holds_runs(path: PathLike) -> bool:
 
 
 def load_runs(path: PathLike) -> Runs:
-    """Read runs saved as Parquet, or those in a folder that `jaxfoot runs cluster` wrote."""
+    """Read what `save_runs` wrote.
+
+    Args:
+        path: A `.parquet` file of runs, or a folder that `jaxfoot runs cluster` wrote.
+    """
     if Path(path).suffix.lower() == ".csv":
         raise JaxfootError(f"{path} lacks the runs' paths, as any CSV does. Give their .parquet.")
     try:
@@ -95,7 +106,18 @@ def _from_table(table: pa.Table) -> Runs:
     players, periods = pd.DataFrame(facts.players), pd.DataFrame(facts.periods)
     rows = table.drop_columns(PATH_COLUMNS).to_pandas().reset_index(drop=True)
     rows.attrs = {}
-    return Runs(rows, paths, players, periods, facts.rules, facts.labelled_by)
+    if facts.version == 1:
+        players = _upgraded(players, periods)
+    players = players.astype({"number": "Int64", "minutes_in_possession": float})
+    return Runs(rows, paths, players, periods, stored_rules(facts.rules), facts.labelled_by)
+
+
+def _upgraded(players: pd.DataFrame, periods: pd.DataFrame) -> pd.DataFrame:
+    """Version 1 kept no time in view: its teams played for the whole of each period."""
+    played = (periods["end"] - periods["start"]).groupby(periods["match"]).sum() / 60
+    total = players.groupby(["match", "team"])["minutes"].transform("sum")
+    share = players["match"].map(played) / total
+    return players.assign(number=None, minutes_in_possession=None, team_share=share)
 
 
 def _file(path: PathLike) -> Path:

@@ -12,17 +12,19 @@ import pandas as pd
 from jaxtyping import Float
 
 from jaxfoot.errors import JaxfootError, require_version
-from jaxfoot.files import PathLike, atomic, check_output
+from jaxfoot.files import PathLike, claim, kinds
 from jaxfoot.runs.bezier import evaluate
 from jaxfoot.runs.collection import Runs
 from jaxfoot.runs.descriptions import describe
 from jaxfoot.runs.distance import assign, pad_curves
 from jaxfoot.runs.kmeans import Clustering, ClusterSettings, cluster
-from jaxfoot.runs.rules import RunRules
+from jaxfoot.runs.rules import Rules, stored_rules
 
-VERSION = 1
+VERSION = 2
 VOCABULARY_FILE = "vocabulary.json"
 CURVE_STEPS = 25
+CONTROL_POINTS = range(2, 9)
+FURTHEST_CONTROL_METRES = 1e5
 
 
 class RunType(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -38,7 +40,7 @@ class Vocabulary:
     """Types, numbered from 0 with the commonest first, and the rules that cut their runs."""
 
     types: tuple[RunType, ...]
-    rules: RunRules
+    rules: Rules
     objective: float
     """The mean distance in metres from the runs it was learned on to their types."""
 
@@ -58,11 +60,17 @@ class Vocabulary:
         return np.concatenate([left, left * (1, -1)]) if sided else left
 
     def label(self, runs: Runs) -> Runs:
-        """The off-ball runs, each with its `type`, `sided_type` and `type_distance` in metres."""
+        """The off-ball runs, each with its `type`, `sided_type` and `type_distance` in metres.
+
+        Args:
+            runs: Runs that were detected by this vocabulary's `rules`.
+        """
         if runs.rules != self.rules:
             raise JaxfootError(
                 "These runs were detected by other rules than the vocabulary's. "
-                "Use detect(matches, vocabulary.rules), or give the command the matches."
+                "Use `detect(matches, vocabulary.rules)`.",
+                shell="These runs were detected by other rules than the vocabulary's. "
+                "Give the matches.",
             )
         runs = runs.off_ball()
         types, metres = assign(runs.aligned(), self.centres)
@@ -79,26 +87,34 @@ class Vocabulary:
         rows = [(number, kind.runs, kind.description) for number, kind in enumerate(self.types)]
         return pd.DataFrame(rows, columns=["type", "runs", "description"])
 
-    def save(self, path: PathLike) -> None:
-        """Write it as JSON."""
-        check_output(path, (".json",))
+    def save(self, path: PathLike, *, overwrite: bool = False) -> None:
+        """Write it as JSON.
+
+        Args:
+            path: A `.json` file.
+            overwrite: Whether to replace a file other than a vocabulary.
+        """
         encoded = msgspec.json.encode({"version": VERSION, **msgspec.to_builtins(self)})
-        with atomic(path) as scratch:
+        with claim(path, kinds.VOCABULARY, overwrite=overwrite).writing() as scratch:
             scratch.write_bytes(msgspec.json.format(encoded) + b"\n")
 
     @classmethod
     def load(cls, path: PathLike) -> "Vocabulary":
-        """Read a saved vocabulary, or the one in a folder that `jaxfoot runs cluster` wrote."""
+        """Read a saved vocabulary.
+
+        Args:
+            path: Its `.json` file, or the folder that `jaxfoot runs cluster` wrote.
+        """
         file = Path(path, VOCABULARY_FILE) if os.path.isdir(path) else Path(path)
         try:
             stored = json.loads(file.read_bytes())
             require_version(str(file), stored.get("version"), VERSION)
-            vocabulary = msgspec.convert(stored, cls)
-            if len({len(kind.controls) for kind in vocabulary.types}) != 1:
-                raise ValueError("it needs types with equally many control points")
+            rules = msgspec.to_builtins(stored_rules(stored.get("rules")))
+            vocabulary = msgspec.convert(stored | {"rules": rules}, cls)
+            _check_types(vocabulary.types)
         except JaxfootError:
             raise
-        except (OSError, ValueError, AttributeError, msgspec.ValidationError) as error:
+        except (OSError, ValueError, TypeError, AttributeError, RecursionError) as error:
             raise JaxfootError(
                 f"Cannot read a vocabulary from {file} ({error}). Give the folder that "
                 f"`jaxfoot runs cluster` wrote, or its {VOCABULARY_FILE}."
@@ -106,8 +122,27 @@ class Vocabulary:
         return vocabulary
 
 
+def _check_types(types: tuple[RunType, ...]) -> None:
+    counts = {len(kind.controls) for kind in types}
+    if len(counts) != 1 or counts.pop() not in CONTROL_POINTS:
+        raise ValueError("it needs types with equally many control points, from 2 to 8")
+    if not (np.abs([kind.controls for kind in types]) < FURTHEST_CONTROL_METRES).all():
+        raise ValueError("a control point is not a place on a pitch")
+    if not all(0 <= kind.runs < 2**31 for kind in types):
+        raise ValueError("a type's number of runs is not a count")
+
+
 def learn(runs: Runs, settings: ClusterSettings | None = None) -> Vocabulary:
-    """Cluster the off-ball runs into types. Every second of running weighs alike, at any rate."""
+    """Cluster the off-ball runs into types. Every second of running weighs alike, at any rate.
+
+    Args:
+        runs: The runs of one match or many.
+        settings: The number of types, and how they are searched for.
+
+    >>> found = jaxfoot.runs.detect(match, value=False)
+    >>> learn(found, ClusterSettings(k=2)).label(found).table["type"].nunique()
+    2
+    """
     runs = runs.off_ball()
     found = _cluster(runs, settings or ClusterSettings())
     counts = np.bincount(found.labels, minlength=len(found.centres))
@@ -125,7 +160,16 @@ def learn(runs: Runs, settings: ClusterSettings | None = None) -> Vocabulary:
 
 
 def sweep(runs: Runs, ks: list[int], settings: ClusterSettings | None = None) -> pd.DataFrame:
-    """The final `objective` for each `k`: the paper's Figure 6."""
+    """The final `objective` for each `k`: the paper's Figure 6.
+
+    Args:
+        runs: The runs of one match or many.
+        ks: The numbers of types to try.
+        settings: As for `learn`, but for `k`.
+
+    >>> sweep(jaxfoot.runs.detect(match, value=False), [1, 2]).k.tolist()
+    [1, 2]
+    """
     runs, settings, ks = runs.off_ball(), settings or ClusterSettings(), sorted(set(ks))
     # Largest first, so that one too large is refused before any work is done.
     objectives = [_cluster(runs, replace(settings, k=k)).objective for k in ks[::-1]]

@@ -15,19 +15,22 @@ def clips(runs, tmp_path, **options):
 
 
 def test_padding_and_offsets(labelled, tmp_path):
-    codes = clips(labelled, tmp_path, before=4, after=1, offsets={1: 30, 2: 2000})
+    codes = clips(labelled, tmp_path, before=4, after=1, offsets={1: 30, 2: "33:20"})
     assert len(codes) == len(labelled)
     for code, run in zip(codes, labelled.table.itertuples(), strict=True):
         shift = {1: 30, 2: 2000}[run.period]
         assert code.timestamp.total_seconds() == pytest.approx(run.start + shift - 4)
         assert code.end_timestamp.total_seconds() == pytest.approx(run.end + shift + 1)
         assert (code.code, code.labels["Type"]) == (run.name, run.type)
+        assert (code.labels["Outcome"] == "received") == run.received
 
 
 def test_by_default_periods_follow_each_other(runs):
     assert video_offsets(runs) == {1: 0, 2: 1199.9}
-    running_on = runs.periods.assign(start=[0, 1150], end=[1200, 2400])
-    assert video_offsets(replace(runs, periods=running_on)) == {1: 0, 2: 0}
+    # The first half has 2:30 of added time, and the second is tracked from 4 s after kick-off.
+    for start, offset in [(4, 2850), (2704, 150), (3750, 0)]:
+        periods = runs.periods.assign(start=[0, start], end=[2850, start + 2800])
+        assert video_offsets(replace(runs, periods=periods)) == {1: 0, 2: offset}
 
 
 def test_a_clip_starts_no_earlier_than_the_video(scene, tmp_path):
@@ -52,7 +55,7 @@ def test_mistakes_write_nothing(scene, runs, tmp_path):
         (runs, {"before": -1}, "Padding"),
         (runs, {"rows": "type"}, "Cannot make rows"),
         (detect(scene({0: 1})), {}, "no runs"),
-        (detect([scene(), replace(scene(), name="next")]), {}, "--match: scene, next"),
+        (detect([scene(), replace(scene(), name="next")]), {}, "`match=`: scene, next"),
     ]:
         with pytest.raises(JaxfootError, match=message):
             write_clips(selection, tmp_path / "clips.xml", **options)

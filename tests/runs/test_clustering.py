@@ -21,6 +21,7 @@ from jaxfoot.runs import (
     fit_runs,
     learn,
     load_runs,
+    profile,
     save_runs,
     sweep,
 )
@@ -139,11 +140,25 @@ def test_stored_version_1_still_loads():
     labelled = Vocabulary.load(FIXTURES / "vocabulary-v1.json").label(stored)
     assert labelled.table["type"].tolist() == stored.table["type"].tolist()
     assert labelled.table["type"].nunique() == 3
+    assert stored.rules == RunRules()
+    minutes = (stored.periods.end - stored.periods.start).sum() / 60
+    assert profile(stored, "team").minutes.unique() == pytest.approx(minutes, abs=0.05)
 
 
 @pytest.mark.parametrize(
     ("change", "message"),
-    [({"version": 2}, "Upgrade"), ({"types": []}, "control points"), ({"rules": 3}, "Cannot read")],
+    [
+        ({"version": 3}, "Upgrade"),
+        ({"types": []}, "control points"),
+        ({"rules": 3}, "Cannot read"),
+        ({"rules": {"kind": "new"}}, "Cannot read"),
+        ({"types": [{"description": "", "runs": 1, "controls": []}]}, "control points"),
+        (
+            {"types": [{"description": "", "runs": 1, "controls": [[0, 1e39], [1, 1]]}]},
+            "not a place",
+        ),
+        ({"types": [{"description": "", "runs": -1, "controls": [[0, 0], [1, 1]]}]}, "not a count"),
+    ],
 )
 def test_a_newer_or_damaged_vocabulary_is_refused(tmp_path, change, message):
     stored = json.loads((FIXTURES / "vocabulary-v1.json").read_text())

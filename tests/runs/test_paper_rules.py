@@ -6,12 +6,16 @@ from scipy.signal import savgol_filter
 
 import jaxfoot
 from jaxfoot import JaxfootError
-from jaxfoot.runs import ClusterSettings, RunRules, detect, learn
+from jaxfoot.runs import ClusterSettings, RunRules, detection, learn
 from jaxfoot.runs.motion import motion
 from jaxfoot.synthetic import simulate
 from jaxfoot.tracking import AWAY, NOBODY
 
 PER_FRAME = ("period", "time", "positions", "ball", "goalkeeper", "possession", "in_play")
+
+
+def detect(match, rules=None):
+    return detection.detect(match, rules or "paper", value=False)
 
 
 def only_run(match, rules=None):

@@ -2,24 +2,26 @@
 
 import numpy as np
 import pandas as pd
-from jaxtyping import Float
+from jaxtyping import Bool, Float
 
 from jaxfoot.runs.context import attack_direction, outfield_centroid
-from jaxfoot.tracking.match import AWAY, HOME, TEAMS, Match
+from jaxfoot.runs.motion import intervals
+from jaxfoot.tracking.infer.possession import last_in_possession
+from jaxfoot.tracking.match import AWAY, HOME, NOBODY, TEAMS, Match
 
 WIDE_METRES, BACK_METRES, FORWARD_METRES = 11.0, -5.0, 7.0
 SAMPLED_FRAMES = 3000
+OUTFIELD_PLAYERS = 10
 
 
 def period_table(match: Match) -> pd.DataFrame:
     """The first and last instant of each period, on its own clock, and the pitch."""
-    first, stop = _period_frames(match)
     return pd.DataFrame(
         {
             "match": match.name,
-            "period": match.period[first].astype(int),
-            "start": match.time[first],
-            "end": match.time[stop - 1],
+            "period": list(match.periods),
+            "start": [match.time[frames.start] for frames in match.periods.values()],
+            "end": [match.time[frames.stop - 1] for frames in match.periods.values()],
             "pitch_length": float(match.pitch.length),
             "pitch_width": float(match.pitch.width),
         }
@@ -27,7 +29,10 @@ def period_table(match: Match) -> pd.DataFrame:
 
 
 def player_table(match: Match) -> pd.DataFrame:
-    """A row for each of the match's players, in its order, with position and minutes played."""
+    """A row for each of the match's players, in its order, with position and minutes in view.
+
+    `team_share` is what a minute of the player's adds to the team's: a tenth for the outfield.
+    """
     guessed = _guess_positions(match)
     text = {
         "match": [match.name] * len(guessed),
@@ -37,25 +42,34 @@ def player_table(match: Match) -> pd.DataFrame:
         "player_name": [player.name or player.id for player in match.players],
         "position": [p.position or guess for p, guess in zip(match.players, guessed, strict=True)],
     }
+    seen = np.ascontiguousarray(~np.isnan(match.positions[..., 0].T))
+    if match.filled is not None:
+        seen &= ~match.filled[:, 1:].T
+    outfield = np.array(guessed) != "goalkeeper"
+    # Play may be small-sided, or the file may track only some of the team.
+    most = [seen[outfield & (match.team == team)].sum(0).max() for team in (HOME, AWAY)]
+    in_view, in_possession = _seconds_in_view(match, seen) / 60
     return pd.DataFrame(text, dtype="string").assign(
+        number=pd.array([player.number for player in match.players], "Int64"),
         position_inferred=[not player.position for player in match.players],
         anonymous=[player.anonymous for player in match.players],
-        minutes=_seconds_played(match) / 60,
+        minutes=in_view,
+        minutes_in_possession=in_possession,
+        team_share=outfield / np.clip(most, 1, OUTFIELD_PLAYERS)[match.team],
     )
 
 
-def _period_frames(match: Match) -> tuple[np.ndarray, np.ndarray]:
-    first = np.unique(match.period, return_index=True)[1]
-    return first, np.append(first[1:], len(match.period))
-
-
-def _seconds_played(match: Match) -> Float[np.ndarray, " players"]:
-    """From first to last sighting in each period: a player out of the picture is still playing."""
-    seconds = np.zeros(len(match.players))
-    for first, stop in zip(*_period_frames(match), strict=True):
-        seen, time = ~np.isnan(match.positions[first:stop, :, 0].T), match.time[first:stop]
-        seconds += seen.any(1) * (time[::-1][seen[:, ::-1].argmax(1)] - time[seen.argmax(1)])
-    return seconds
+def _seconds_in_view(
+    match: Match, seen: Bool[np.ndarray, "players frames"]
+) -> Float[np.ndarray, "2 players"]:
+    """In all, and with the ball in play and the team's. A few lost frames take nothing off."""
+    owner = np.where(match.in_play, last_in_possession(match), NOBODY)
+    totals = np.zeros((2, len(seen)))
+    for player, team in enumerate(match.team):
+        frames = np.flatnonzero(seen[player])
+        seconds, gap = intervals(match, frames)
+        totals[:, player] = seconds[~gap].sum(), seconds[~gap & (owner[frames] == team)].sum()
+    return totals
 
 
 def _guess_positions(match: Match) -> list[str]:

@@ -141,6 +141,7 @@ def test_the_files_own_flags_tell_estimates(files):
     assert read_provider(files("skillcorner"), "skillcorner").filled[:, 1:].sum() == 78
     match = read_provider(files("pff"), "pff")
     frames = [json.loads(line) for line in files("pff")[0].read_text().splitlines()]
+    frames = [frame for frame in frames if frame["frameNum"] in match.frame]
     for keys, marked in (
         (["balls"], match.filled[:, 0]),
         (["homePlayers", "awayPlayers"], match.filled[:, 1:]),
@@ -148,6 +149,13 @@ def test_the_files_own_flags_tell_estimates(files):
         flags = [one["visibility"] for frame in frames for key in keys for one in frame[key]]
         assert marked.sum() == flags.count("ESTIMATED")
     np.testing.assert_allclose(match.ball[0], (9.41, 4.92))
+
+
+def test_pffs_raw_positions_do_not_stutter(files):
+    match = read_provider(files("pff"), "pff")
+    assert np.median(np.diff(match.frame)) == 2
+    assert len(match.time) + sum(match.dropped.values()) == 200
+    assert (np.diff(match.between(1, 0, 0.8).ball[:, 0]) != 0).all()
 
 
 def test_a_stale_frame_rate_is_ignored(files):

@@ -9,16 +9,13 @@ EXTRAPOLATED_PLAYERS = 20
 
 
 def clean(seen: Sightings) -> Sightings:
-    """Settle what the vendor repeats, and say how much it estimated."""
+    """Settle what the vendor repeats, and say whether it estimates."""
     _keep_last_position(seen)
     _keep_last_labels(seen)
     if seen.filled is not None and not seen.filled.any():
         seen.filled = None
     if seen.filled is not None:
-        seen.notes.append(
-            f"{seen.filled.mean():.0%} of the positions are marked as the vendor's estimates. "
-            "They are never trained on or scored."
-        )
+        seen.notes.append("Broadcast tracking: the vendor's estimates are kept, and marked.")
     return seen
 
 

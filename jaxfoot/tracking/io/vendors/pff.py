@@ -1,5 +1,6 @@
 """PFF FC's broadcast tracking. The company is now called Gradient Sports."""
 
+from collections import deque
 from pathlib import Path
 
 from msgspec import UNSET, UnsetType
@@ -84,6 +85,7 @@ def read(recording: Recording, metadata: Path, roster: Path, tracking: Path) -> 
     """
     match = _enlist(recording, metadata, roster)
     possession = in_play = UNKNOWN
+    kept: deque[_Frame] = deque(maxlen=2)
     with opened(tracking) as source:
         for frame in source.records(_Frame):
             if frame.gameRefId not in (None, match.id):
@@ -95,12 +97,27 @@ def read(recording: Recording, metadata: Path, roster: Path, tracking: Path) -> 
                 in_play = _IN_PLAY_AFTER.get(event.game_event_type, in_play)
                 if event.home_ball is not None:
                     possession = HOME if event.home_ball else AWAY
+            if len(kept) == 2 and _is_held(frame, *kept):
+                recording.dropped["frames that only hold the positions before them"] += 1
+                continue
+            if not kept or kept[-1].frameNum != frame.frameNum:
+                kept.append(frame)
             stamp = recording.frame(
                 frame.period, frame.periodElapsedTime, frame.frameNum, possession, in_play
             )
             _add(recording, stamp, HOME, frame.homePlayers, frame.homePlayersSmoothed)
             _add(recording, stamp, AWAY, frame.awayPlayers, frame.awayPlayersSmoothed)
             _add(recording, stamp, None, frame.balls, frame.ballsSmoothed)
+
+
+def _is_held(frame: _Frame, earlier: _Frame, last: _Frame) -> bool:
+    """Whether players who have just moved all stand exactly still for the next frame.
+
+    Raw positions are measured on every other frame and copied to the next, so they would stutter.
+    """
+    now, before, last_seen = ((one.homePlayers, one.awayPlayers) for one in (frame, earlier, last))
+    follows = (frame.period, frame.frameNum) == (last.period, last.frameNum + 1)
+    return follows and now == last_seen != before
 
 
 def _add(

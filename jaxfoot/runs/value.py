@@ -68,7 +68,8 @@ def run_frames(match: Match, table: pd.DataFrame) -> tuple[PerRun, PerRun, PerRu
     """Each run's runner, as an index into `match.players`, and its first and last frames."""
     index = {(TEAMS[player.team], player.id): at for at, player in enumerate(match.players)}
     runner = np.array([index[who] for who in zip(table.team, table.player, strict=True)], int)
-    return runner, table.start_frame.to_numpy(int), table.end_frame.to_numpy(int)
+    part = "off_ball_" if "off_ball_start_frame" in table else ""
+    return runner, *(table[f"{part}{end}_frame"].to_numpy(int) for end in ("start", "end"))
 
 
 def passes_on_offer(

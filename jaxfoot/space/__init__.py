@@ -1,6 +1,7 @@
 """Threat, pitch control and offside, as JAX functions that work inside jit, vmap and grad."""
 
-from jaxfoot.space.control import FITTED, ControlModel, pitch_control
+from jaxfoot.space.control import pitch_control
+from jaxfoot.space.control_model import FITTED, ControlModel
 from jaxfoot.space.goal_threat import threat
 from jaxfoot.space.offside import offside_line, onside, without_offside
 from jaxfoot.space.options import BestPass, best_pass

@@ -12,15 +12,13 @@ Result = TypeVar("Result")
 def in_batches(kernel: Callable[..., Result], size: int, *arguments: object) -> Result:
     """Call `kernel` on `size` rows at a time, padded with zeros, and join its results in NumPy."""
     count = len(jax.tree.leaves(arguments)[0])
-    stop = max(count, 1)
-    padded = jax.tree.map(
-        lambda part: np.pad(
-            part, [(0, -count % size if count else size)] + [(0, 0)] * (part.ndim - 1)
-        ),
-        arguments,
-    )
-    results = [
-        kernel(*jax.tree.map(lambda part, first=first: part[first : first + size], padded))
-        for first in range(0, stop, size)
-    ]
+
+    def call(first: int) -> Result:
+        def rows(part: np.ndarray) -> np.ndarray:
+            some = part[first : first + size]
+            return np.pad(some, [(0, size - len(some))] + [(0, 0)] * (part.ndim - 1))
+
+        return kernel(*jax.tree.map(rows, arguments))
+
+    results = [call(first) for first in range(0, max(count, 1), size)]
     return jax.tree.map(lambda *parts: np.concatenate(parts)[:count], *results)

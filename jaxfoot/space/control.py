@@ -2,12 +2,13 @@
 
 After Spearman et al., "Physics-based modeling of pass probabilities in soccer" (2017), for the
 ball's way there, and Spearman, "Beyond expected goals" (2018), for the race at its end.
+
+Inside, times are in units of `timing_spread`, and places are relative to the ball and lie along
+the last axis.
 """
 
-import json
-from functools import reduce
-from importlib.resources import files
-from typing import NamedTuple
+import math
+from functools import partial, reduce
 
 import jax
 import jax.numpy as jnp
@@ -15,52 +16,27 @@ import numpy as np
 from jaxtyping import Array, ArrayLike, Float
 
 from jaxfoot.errors import JaxfootError
+from jaxfoot.space.control_model import FITTED, ControlModel, Scalar
 from jaxfoot.space.goal_threat import as_points
+from jaxfoot.space.loops import Loops, device_loops
 from jaxfoot.space.snapshots import Snapshot
 
-PATH_POINTS = 6
-"""Places along a pass at which it may be intercepted."""
-RACE_STEPS, RACE_STEP_SECONDS = 8, 0.25
+PATH_SHARES = (np.arange(6, dtype=np.float32)[:, None] + 0.5) / 6
+"""How far along a pass lie the points at which it may be intercepted."""
+RACE_STEP_SECONDS = 0.25
+RACE_SECONDS = (np.arange(8, dtype=np.float32)[:, None] + 0.5) * RACE_STEP_SECONDS
 RACE_LEAD = 3.0
-"""The race is followed from this many `timing_spread`s before the first player is due."""
-FAR = 1e4
-"""Metres away at which absent players are put, so that they never arrive."""
-LARGEST_EXPONENT = 30.0
+"""The race is followed from this long before the first player is due, if the ball is there."""
+NEVER = 1e4
+"""When an absent player sets out."""
+LARGEST_EXPONENT = 20.0
+"""Small enough that a product of odds is a finite float32."""
 SOFTENING = 0.01
 """Square metres under each root, whose gradient would be infinite at zero."""
-Scalar = Float[ArrayLike, ""]
-
-
-class ControlModel(NamedTuple):
-    """The model's constants. It is a pytree, so they can be differentiated and fitted."""
-
-    ball_speed: Scalar
-    """Metres a second, on average over a pass."""
-    player_speed: Scalar
-    """Metres a second at which a player makes for the ball."""
-    momentum: Scalar
-    """A player sets out from where his velocity takes him in this many seconds."""
-    attacker_delay: Scalar
-    """Seconds before a team-mate of the passer sets out."""
-    defender_delay: Scalar
-    """Seconds before an opponent sets out."""
-    timing_spread: Scalar
-    """The scale, in seconds, of the logistic doubt about when a player arrives."""
-    attacker_rate: Scalar
-    """How often a second a team-mate who has reached the ball brings it under control."""
-    defender_rate: Scalar
-    """The same for an opponent."""
-    interception_rate: Scalar
-    """The same for an opponent who has reached a ball on its way."""
-    loft_length: Scalar
-    """A pass of this many metres is high enough at its middle to halve interceptions."""
-    stray_length: Scalar
-    """A pass of this many metres goes astray half of the time, with no opponent near."""
-
-
-MODEL_FILE = files("jaxfoot.space") / "control.json"
-FITTED = ControlModel(**json.loads(MODEL_FILE.read_text("utf-8"))["model"])
-"""The constants that were fitted on the passes of SkillCorner's open match 2417."""
+Players = Float[Array, "_ 3"]
+"""Where each player sets out from, and when."""
+Places = Float[Array, " places"]
+Row = Float[Array, "1 places"]
 
 
 def pitch_control(
@@ -94,96 +70,112 @@ def pitch_control(
 def _batched(
     snapshot: Snapshot, points: Float[Array, "... 2"], model: ControlModel
 ) -> Float[Array, "... places"]:
-    batch = jnp.broadcast_shapes(snapshot.ball.shape[:-1], points.shape[:-2])
+    try:
+        batch = jnp.broadcast_shapes(snapshot.ball.shape[:-1], points.shape[:-2])
+    except ValueError:
+        raise JaxfootError(
+            f"`points=` of shape {points.shape} do not fit the snapshot's batch axes, "
+            f"{snapshot.ball.shape[:-1]}. For the same places in each, reshape them to (-1, 2)."
+        ) from None
+    places, shared = points.shape[-2], points.ndim == 2
+    x, y = points[..., 0], points[..., 1]
 
     def flat(array: Array, axes: int) -> Array:
         own = array.shape[-axes:]
-        return jnp.broadcast_to(array, batch + own).reshape(int(np.prod(batch)), *own)
+        return jnp.broadcast_to(array, batch + own).reshape(math.prod(batch), *own)
 
-    flattened = Snapshot(flat(snapshot.ball, 1), *(flat(part, 2) for part in snapshot[1:]))
-    chance = jax.vmap(_control, (0, 0, None))(flattened, flat(points, 2), model)
-    return chance.reshape(*batch, points.shape[-2])
+    scenes = Snapshot(flat(snapshot.ball, 1), *(flat(part, 2) for part in snapshot[1:]))
+    chance = jax.lax.map(
+        lambda one: _control(one[0], *(one[1] or (x, y)), model),
+        (scenes, None if shared else (flat(x, 1), flat(y, 1))),
+        batch_size=max(device_loops().places_per_step // max(places, 1), 1),
+    )
+    return chance.reshape(*batch, places)
 
 
-def _control(
-    snapshot: Snapshot, points: Float[Array, "places 2"], model: ControlModel
-) -> Float[Array, " places"]:
-    known = jnp.isfinite(points).all(-1) & jnp.isfinite(snapshot.ball).all()
+@jax.custom_jvp
+def _control(snapshot: Snapshot, x: Places, y: Places, model: ControlModel) -> Places:
+    return _kept(device_loops(), snapshot, x, y, model)
+
+
+@_control.defjvp
+def _control_jvp(primals: tuple, tangents: tuple) -> tuple[Array, Array]:
+    return jax.jvp(partial(_kept, Loops()), primals, tangents)
+
+
+def _kept(loops: Loops, snapshot: Snapshot, x: Places, y: Places, model: ControlModel) -> Places:
+    known = jnp.isfinite(x + y) & jnp.isfinite(snapshot.ball).all()
     ball = _finite(snapshot.ball)
-    x, y = (_finite(points[:, axis]) - ball[axis] for axis in range(2))
-    attackers = _origins(snapshot.attackers, snapshot.attacker_velocities, ball, model)
-    defenders = _origins(snapshot.defenders, snapshot.defender_velocities, ball, model)
+    x, y = _finite(x)[None] - ball[0], _finite(y)[None] - ball[1]
+
+    def players(positions: Array, velocities: Array, delay: Scalar) -> Players:
+        present = jnp.isfinite(positions).all(-1, keepdims=True)
+        origins = _finite(positions) + model.momentum * _finite(velocities) - ball[None]
+        return jnp.hstack([origins, jnp.where(present, delay / model.timing_spread, NEVER)])
+
+    attackers = players(snapshot.attackers, snapshot.attacker_velocities, model.attacker_delay)
+    defenders = players(snapshot.defenders, snapshot.defender_velocities, model.defender_delay)
     length = jnp.sqrt(x * x + y * y + SOFTENING)
     on_target = 1 / (1 + (length / model.stray_length) ** 2)
-    arrives = _not_intercepted(defenders, x, y, length, model)
-    kept = on_target * arrives * _race_won(attackers, defenders, x, y, length, model)
-    return jnp.where(known, kept, jnp.nan)
-
-
-def _origins(positions: Array, velocities: Array, ball: Array, model: ControlModel) -> Array:
-    """Where each player sets out from, relative to the ball."""
-    present = jnp.isfinite(positions).all(-1, keepdims=True)
-    origins = _finite(positions) + model.momentum * _finite(velocities) - ball[None]
-    return jnp.where(present, origins, FAR)
-
-
-def _due(origin: Array, x: Array, y: Array, delay: Scalar, model: ControlModel) -> Array:
-    metres = jnp.sqrt((x - origin[0]) ** 2 + (y - origin[1]) ** 2 + SOFTENING)
-    return delay + metres * (1 / model.player_speed)
-
-
-def _odds_against(lateness: Array, model: ControlModel) -> Array:
-    return jnp.exp(jnp.minimum(lateness * (1 / model.timing_spread), LARGEST_EXPONENT))
+    arrives = _not_intercepted(loops, defenders, x, y, length, model)
+    kept = on_target * arrives * _race_won(loops, attackers, defenders, x, y, length, model)
+    return jnp.where(known, kept[0] * (attackers[:, 2] < NEVER).any(), jnp.nan)
 
 
 def _not_intercepted(
-    defenders: Array, x: Array, y: Array, length: Array, model: ControlModel
-) -> Array:
-    flight = length / model.ball_speed
-
-    def add(exposure: Array, share: Array) -> tuple[Array, None]:
-        there = sum(
-            1
-            / (
-                1
-                + _odds_against(
-                    _due(origin, share * x, share * y, model.defender_delay, model)
-                    - share * flight,
-                    model,
-                )
-            )
-            for origin in defenders
-        )
-        height = 4 * share * (1 - share) * (length / model.loft_length) ** 2
-        return exposure + there / (1 + height**2), None
-
-    shares = (jnp.arange(PATH_POINTS, dtype=x.dtype) + 0.5) / PATH_POINTS
-    exposure, _ = jax.lax.scan(add, jnp.zeros_like(x), shares)
-    return jnp.exp(-model.interception_rate * exposure * flight / PATH_POINTS)
+    loops: Loops, defenders: Players, x: Row, y: Row, length: Row, model: ControlModel
+) -> Row:
+    share, flight = PATH_SHARES, length / model.ball_speed
+    ball_due = flight / model.timing_spread
+    there = loops.sum_of_chances(
+        lambda one: _odds_against(_due(one, share * x, share * y, model) - share * ball_due),
+        defenders,
+    )
+    height = 4 * share * (1 - share) * (length / model.loft_length) ** 2
+    within_reach = loops.stage(lambda there: reduce(jnp.add, there / (1 + height**2)), there)
+    return jnp.exp(-model.interception_rate * within_reach[None] * flight / len(share))
 
 
 def _race_won(
-    attackers: Array, defenders: Array, x: Array, y: Array, length: Array, model: ControlModel
-) -> Array:
-    ours = [_due(origin, x, y, model.attacker_delay, model) for origin in attackers]
-    theirs = [_due(origin, x, y, model.defender_delay, model) for origin in defenders]
-    first = reduce(jnp.minimum, ours + theirs)
-    start = jnp.maximum(length / model.ball_speed, first - RACE_LEAD * model.timing_spread)
-    odds = [[_odds_against(due - start, model) for due in team] for team in (ours, theirs)]
-
-    def step(state: tuple[Array, ...], decay: Array) -> tuple[tuple[Array, ...], None]:
-        loose, won, _ = state
-        attack = model.attacker_rate * sum(1 / (1 + decay * against) for against in odds[0])
-        total = attack + model.defender_rate * sum(1 / (1 + decay * against) for against in odds[1])
-        still_loose = loose * jnp.exp(-RACE_STEP_SECONDS * total)
-        return (still_loose, won + (loose - still_loose) * attack / total, attack / total), None
-
-    seconds = (jnp.arange(RACE_STEPS, dtype=x.dtype) + 0.5) * RACE_STEP_SECONDS
-    zero = jnp.zeros_like(x)
-    (loose, won, share), _ = jax.lax.scan(
-        step, (zero + 1, zero, zero), jnp.exp(-seconds / model.timing_spread)
+    loops: Loops,
+    attackers: Players,
+    defenders: Players,
+    x: Row,
+    y: Row,
+    length: Row,
+    model: ControlModel,
+) -> Row:
+    everyone = jnp.concatenate([attackers, defenders]).T[..., None]
+    due = loops.stage(lambda x, y: _due(everyone, x, y, model), x, y)
+    ball_due = length / (model.ball_speed * model.timing_spread)
+    start = jnp.maximum(ball_due, loops.least(due)[None] - RACE_LEAD)
+    odds = loops.stage(lambda due, start: _odds_against(due - start), due, start)
+    # From step to step, everyone's odds of not having arrived fall by the same factor.
+    decay = jnp.exp(-RACE_SECONDS / model.timing_spread)
+    ours, theirs = (
+        loops.sum_of_chances(lambda one: decay * one[None], odds, team)
+        for team in (slice(len(attackers)), slice(len(attackers), None))
     )
-    return won + loose * share
+
+    def won(ours: Array, theirs: Array) -> Places:
+        attack = model.attacker_rate * ours
+        total = attack + model.defender_rate * theirs
+        chance = attack[-1] / total[-1]
+        for step in reversed(range(len(total) - 1)):
+            share = attack[step] / total[step]
+            chance = share + jnp.exp(-RACE_STEP_SECONDS * total[step]) * (chance - share)
+        return chance
+
+    return loops.stage(won, ours, theirs)[None]
+
+
+def _due(player: Array, x: Array, y: Array, model: ControlModel) -> Array:
+    metres = jnp.sqrt((x - player[0]) ** 2 + (y - player[1]) ** 2 + SOFTENING)
+    return player[2] + metres * (1 / (model.player_speed * model.timing_spread))
+
+
+def _odds_against(lateness: Array) -> Array:
+    return jnp.exp(jnp.minimum(lateness, LARGEST_EXPONENT))
 
 
 def _finite(values: Array) -> Array:

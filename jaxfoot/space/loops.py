@@ -1,0 +1,71 @@
+"""Two ways to loop over players: plainly, and as a CPU needs it."""
+
+from collections.abc import Callable
+from functools import reduce
+
+import jax
+import jax.numpy as jnp
+from jaxtyping import Array
+
+from jaxfoot.devices import tuning
+
+
+class Loops:
+    """Reductions, which suit an accelerator and whose gradients compile quickly."""
+
+    places_per_step = 2**22
+
+    def stage(self, function: Callable[..., Array], *arrays: Array) -> Array:
+        """`function(*arrays)`."""
+        return function(*arrays)
+
+    def least(self, rows: Array) -> Array:
+        """The minimum over the first axis."""
+        return rows.min(0)
+
+    def sum_of_chances(
+        self, odds_against: Callable[[Array], Array], rows: Array, chosen: slice = slice(None)
+    ) -> Array:
+        """The sum, over the chosen rows, of 1 / (1 + odds_against(row))."""
+        return (1 / (1 + jax.vmap(odds_against)(rows[chosen]))).sum(0)
+
+
+class UnrolledLoops(Loops):
+    """Each step as one vectorised pass over the places. XLA's CPU reductions are far slower."""
+
+    places_per_step = 2**15
+
+    def stage(self, function: Callable[..., Array], *arrays: Array) -> Array:
+        return apart(function, *arrays)
+
+    def least(self, rows: Array) -> Array:
+        return apart(lambda rows: reduce(jnp.minimum, rows), rows)
+
+    def sum_of_chances(
+        self, odds_against: Callable[[Array], Array], rows: Array, chosen: slice = slice(None)
+    ) -> Array:
+        def total(rows: Array) -> Array:
+            terms = [1 + odds_against(row) for row in rows[chosen]]
+            # Two terms share each division.
+            pairs = [(a + b) / (a * b) for a, b in zip(terms[::2], terms[1::2], strict=False)]
+            return reduce(jnp.add, pairs + [1 / terms[-1]] * (len(terms) % 2))
+
+        return apart(total, rows)
+
+
+def device_loops() -> Loops:
+    """The loops for JAX's default device."""
+    return UnrolledLoops() if tuning().split_fusions else Loops()
+
+
+def apart(function: Callable[..., Array], *arrays: Array) -> Array:
+    """`function(*arrays)`, not fused with what makes its input or uses its result.
+
+    Fused with a transpose or a reshape, a CPU loop loses its vector instructions and runs several
+    times slower. XLA removes a plain barrier before it fuses, but never fuses across a branch.
+    """
+    if not tuning().split_fusions:
+        return function(*arrays)
+    shape = jax.eval_shape(function, *arrays)
+    always = jax.lax.optimization_barrier(True)
+    return jax.lax.cond(always, function, lambda *_: jnp.zeros_like(shape), *arrays)

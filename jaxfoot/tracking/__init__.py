@@ -1,6 +1,7 @@
 """Tracking data: the Match, its readers and what is inferred about it. No JAX."""
 
 from jaxfoot.tracking.infer.actions import BallActions, BallState, Kicks, Outcome
+from jaxfoot.tracking.infer.pass_table import pass_table
 from jaxfoot.tracking.infer.passes import ball_actions
 from jaxfoot.tracking.infer.possession import last_in_possession
 from jaxfoot.tracking.io.batches import Batch, read_many
@@ -26,6 +27,7 @@ __all__ = [
     "Player",
     "ball_actions",
     "last_in_possession",
+    "pass_table",
     "read",
     "read_many",
     "read_provider",

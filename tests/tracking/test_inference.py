@@ -1,10 +1,17 @@
 """Direction, goalkeepers, possession and ball state, and that none of them reads the future."""
 
+from dataclasses import replace
+from itertools import accumulate
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
 
-from jaxfoot.tracking import AWAY, HOME, NOBODY, read
+from jaxfoot.tracking import AWAY, HOME, NOBODY, ball_actions, last_in_possession, read
+from jaxfoot.tracking.infer.lookback import Lookback
+from jaxfoot.tracking.infer.settle import settle_play
+from jaxfoot.tracking.sightings import UNKNOWN
 
 
 def test_everything_is_inferred_from_positions(bare, simulated):
@@ -20,9 +27,11 @@ def test_a_real_match_with_its_labels_removed(real_data):
     table = pd.read_parquet(real_data / "tracab.parquet")
     truth = table.groupby("time").first()
     match = read(table.drop(columns=["goalkeeper", "possession", "in_play"]))
-    assert ((match.possession == AWAY) == (truth.possession == "away"))[truth.in_play].mean() > 0.9
+    assert ((match.possession == AWAY) == (truth.possession == "away"))[
+        truth.in_play
+    ].mean() > 0.914
     assert match.in_play[truth.in_play].mean() > 0.95
-    assert (match.in_play == truth.in_play).mean() > 0.75
+    assert (~match.in_play)[~truth.in_play].mean() > 0.75
     assert keepers(match) == keepers(read(table))
 
 
@@ -151,3 +160,61 @@ def test_a_half_turned_file_gives_the_half_turned_match(untidy):
     np.testing.assert_array_equal(turned.positions, -match.positions)
     for name in ("goalkeeper", "possession", "in_play"):
         np.testing.assert_array_equal(getattr(turned, name), getattr(match, name))
+
+
+def test_filled_positions_change_nothing(simulated):
+    """They were made from later frames, so here they are made to mislead."""
+    hidden = np.random.default_rng(0).random((len(simulated.time) // 20, 24)) < 0.3
+    hidden = hidden.repeat(20, axis=0)
+
+    def infer(value, filled):
+        points = np.where(hidden[..., None], np.float32(value), simulated.objects())
+        match = replace(simulated, ball=points[:, 0], positions=points[:, 1:], filled=filled)
+        unknown = np.full(len(match.time), UNKNOWN)
+        match = settle_play(replace(match, possession=unknown), SimpleNamespace(in_play=unknown))
+        return np.stack([match.possession, match.in_play, ball_actions(match).carrier])
+
+    np.testing.assert_array_equal(infer(40.0, hidden), infer(np.nan, None))
+    assert (infer(40.0, None) != infer(np.nan, None)).any(axis=1).all()
+
+
+def test_a_ball_that_the_tracker_drops_at_the_line_is_dead(scene):
+    def ball(t):
+        return 5, np.where(
+            (t < 2.35) | (t > 12), np.interp(t, [0, 2.4, 12, 14], [10, 34, 34, 14]), np.nan
+        )
+
+    joggers = {f"home_{i}": lambda t, i=i: (1.8 * t, i) for i in range(10)}
+    joggers |= {f"away_{i}": lambda t, i=i: (1.8 * t - 20, i) for i in range(10)}
+    match = read(scene(14, ball=ball, **joggers).dropna())
+    assert not match.in_play[(match.time > 3.7) & (match.time < 12)].any()
+    assert match.in_play[(match.time < 2.4) | (match.time > 13.2)].all()
+
+
+def test_the_balance_is_a_clipped_running_total():
+    changes = np.random.default_rng(0).normal(0, 0.1, 3000)
+    expected = list(accumulate(changes, lambda total, x: min(max(total + x, -1), 1), initial=-1))
+    np.testing.assert_allclose(
+        Lookback(np.arange(3000.0)).balance(changes), expected[1:], atol=1e-9
+    )
+
+
+@pytest.mark.parametrize(
+    ("column", "wrong", "note"),
+    [
+        ("possession", lambda c: c.map({"home": "away", "away": "home"}), "teams are swapped"),
+        ("in_play", lambda c: ~c, "ball is dead"),
+    ],
+)
+def test_wrong_labels_are_pointed_out(column, wrong, note, labelled):
+    assert not any("In period" in text for text in read(labelled).notes)
+    match = read(labelled.assign(**{column: wrong(labelled[column])}))
+    assert any(note in text for text in match.notes)
+
+
+def test_the_last_team_in_possession_is_kept_within_a_period(simulated):
+    match = replace(
+        simulated.take(slice(1197, 1203)), possession=np.array([-1, AWAY, -1, -1, HOME, -1])
+    )
+    assert last_in_possession(match).tolist() == [NOBODY, AWAY, AWAY, NOBODY, HOME, HOME]
+    assert last_in_possession(match, HOME).tolist() == [HOME, AWAY, AWAY, HOME, HOME, HOME]

@@ -1,20 +1,32 @@
 """From touches to passes, shots and balls out of play. Unlike possession, this looks ahead."""
 
+from dataclasses import replace
+
 import numpy as np
-from jaxtyping import Bool, Int
+from jaxtyping import Bool, Float, Int
 
 from jaxfoot.tracking.infer.actions import BallActions, BallState, Kicks, Outcome
-from jaxfoot.tracking.infer.touches import Motion, motion_of, on_the_ball
+from jaxfoot.tracking.infer.motion import Motion, motion_of
+from jaxfoot.tracking.infer.stoppages import Stoppages, find_stoppages
+from jaxfoot.tracking.infer.touches import on_the_ball
 from jaxfoot.tracking.match import HOME, NOBODY, Match
 
-LOST_SECONDS = 3.0
-"""After this long without a sight of the ball, anything may have happened to it."""
+SHORTEST_PASS, SHORTEST_FAILED_PASS = 2.0, 4.0
+"""Metres. A ball that an opponent takes from closer than this was lost in a duel."""
+KICK_SPEED = 5.0
+"""Metres a second. A slower ball that finds no team-mate has only run away from its player."""
+FIRST_TIME_SECONDS = 0.45
+"""A player who has the ball for less than this has touched it once."""
+RESTART_SECONDS = 1.5
+"""How long after the kick that restarts play the ball's state may still say that it is dead."""
+SHOT_METRES, SHOT_WIDE_METRES = 35.0, 8.0
+"""How far from the middle of the goal a shot may start, and may cross the goal line."""
 
 
 def ball_actions(match: Match) -> BallActions:
     """Find who has the ball in each frame, and each pass, shot and ball out of play.
 
-    A match with no ball gives no passes, and a `state` of UNKNOWN throughout.
+    A match with no ball gives no passes, and nobody ever has the ball.
 
     Args:
         match: The match. Positions marked in `Match.filled` are ignored.
@@ -24,80 +36,123 @@ def ball_actions(match: Match) -> BallActions:
     True
     """
     motion = motion_of(match)
-    steps = len(motion.frames)
-    seen = ~np.isnan(motion.ball)
-    holder = on_the_ball(motion) if seen.sum() > 1 else np.full(steps, NOBODY)
-    holder[~seen] = NOBODY
-    alive = match.in_play[motion.frames]
-    half = np.array([match.pitch.length, match.pitch.width]) / 2
-    outside = (np.abs(motion.ball.real) > half[0]) | (np.abs(motion.ball.imag) > half[1])
-    sightings = np.flatnonzero(seen)
-    lost = sightings[np.diff(motion.clock[sightings], append=np.inf) > LOST_SECONDS]
-    stops = np.flatnonzero(alive[:-1] & ~alive[1:]) + 1
+    holder, stoppages = on_the_ball(motion), find_stoppages(motion)
+    # Until the end, `start` and `end` count the steps of `motion`, and not frames.
+    journeys = _journeys(motion, holder, stoppages)
+    kicks = journeys[journeys.receiver != journeys.player]
+    live = _is_live(motion, kicks, stoppages.in_play)
+    shot = live & _is_shot(motion, kicks)
+    passed = live & ~shot & _is_pass(motion, kicks)
 
-    touches = np.flatnonzero(holder != NOBODY)
-    following = np.append(touches[1:], steps)[: len(touches)]
-    gone, stop = _next(lost, touches, steps), _next(stops, touches + 1, steps)
-    end = np.minimum(following, np.minimum(gone, stop))
-    receiver = np.where(end == following, np.append(holder, NOBODY)[following], NOBODY)
-    kept = receiver == holder[touches]
-    state, last = np.full(steps, BallState.UNKNOWN, np.int8), np.full(steps, NOBODY)
-    start, stop_at = touches[~kept], end[~kept]
-    player, receiver = holder[start], receiver[~kept]
-    stop_at = sightings[sightings.searchsorted(stop_at, "right") - 1]
+    doing = np.full(len(journeys), BallState.HELD)
+    doing[journeys.receiver != journeys.player] = np.select(
+        [shot, passed], [BallState.SHOT, BallState.PASS], BallState.LOOSE
+    )
+    steps = motion.past.frames
+    journey = journeys.start.searchsorted(steps, "right") - 1
+    known = steps <= np.append(journeys.end, -1)[journey]
+    state = np.where(known, np.append(doing, 0)[journey], BallState.UNKNOWN).astype(np.int8)
+    state[holder != NOBODY] = BallState.HELD
+    in_play = stoppages.in_play.copy()
+    in_play[kicks.start[shot | passed]] = True
+    state[~in_play & (state != BallState.PASS) & (state != BallState.SHOT)] = BallState.DEAD
+    last = np.where(
+        known & (state != BallState.DEAD), np.append(journeys.player, 0)[journey], NOBODY
+    )
+
+    def in_frames(chosen: Bool[np.ndarray, " kicks"]) -> Kicks:
+        return replace(kicks, start=motion.frames[kicks.start], end=motion.frames[kicks.end])[
+            chosen
+        ]
+
+    return BallActions(
+        carrier=np.where(state == BallState.HELD, last, NOBODY)[motion.step_of_frame],
+        last_player=last[motion.step_of_frame],
+        state=state[motion.step_of_frame],
+        passes=in_frames(passed),
+        shots=in_frames(shot),
+        outs=in_frames(kicks.outcome == Outcome.OUT),
+    )
+
+
+def attacking_direction(
+    match: Match, frames: Int[np.ndarray, " kicks"], players: Int[np.ndarray, " kicks"]
+) -> Int[np.ndarray, " kicks"]:
+    """+1 for each player who attacks towards +x in his frame, and -1 for the others."""
+    home = np.array([match.home_direction[period] for period in match.period[frames].tolist()], int)
+    return np.where(match.team[players] == HOME, home, -home)
+
+
+def _journeys(motion: Motion, holder: Int[np.ndarray, " steps"], stoppages: Stoppages) -> Kicks:
+    """From each step with a touch to the next, unless play stops or the ball is lost first."""
+    start, never = np.flatnonzero(holder != NOBODY), len(holder)
+    touch, stop, lost = (
+        np.append(events, never)[events.searchsorted(earliest)]
+        for events, earliest in (
+            (start, start + 1),
+            (stoppages.starts, start + 1),
+            (stoppages.lost, start),
+        )
+    )
+    received, stopped = (touch <= lost) & (touch < stop), stop <= lost + 1
+    end = motion.past.latest(motion.seen)[np.minimum(touch, np.minimum(stop, lost))]
+    player, receiver = holder[start], np.where(received, holder[end], NOBODY)
+    team = motion.match.team
     outcome = np.select(
         [
-            (receiver != NOBODY) & (match.team[receiver] == match.team[player]),
-            receiver != NOBODY,
-            outside[stop_at],
-            ~alive[end[~kept]],
+            received & (team[receiver] == team[player]),
+            received,
+            stopped & np.isin(stop, stoppages.outs),
+            stopped & (stop < never),
         ],
         [Outcome.TEAM_MATE, Outcome.OPPONENT, Outcome.OUT, Outcome.STOPPED],
         Outcome.UNKNOWN,
     )
     xy = np.column_stack([motion.ball.real, motion.ball.imag])
-    kicks = Kicks(player, receiver, start, stop_at, xy[start], xy[stop_at], outcome)
-    metres = np.abs(motion.ball[stop_at] - motion.ball[start])
-    live = alive[start] | alive[stop_at]
-    shot = live & _is_shot(match, motion, kicks)
-    passed = live & ~shot & (metres > np.where(kicks.completed, 2, 5))
+    return Kicks(player, receiver, start, end, xy[start], xy[end], outcome)
 
-    doing = np.full(len(touches), BallState.HELD)
-    doing[~kept] = np.select([shot, passed], [BallState.SHOT, BallState.PASS], BallState.LOOSE)
-    latest = touches.searchsorted(np.arange(steps), "right") - 1
-    within = (latest >= 0) & (np.arange(steps) <= np.append(end, -1)[latest])
-    state[within], last[within] = doing[latest[within]], holder[touches[latest[within]]]
-    state[touches] = BallState.HELD
-    dead = ~alive & (state != BallState.PASS) & (state != BallState.SHOT)
-    state[dead], last[dead] = BallState.DEAD, NOBODY
 
-    step = motion.frames.searchsorted(np.arange(len(match.time)), "right") - 1
-    frames = motion.frames
-    kicks = Kicks(player, receiver, frames[start], frames[stop_at], xy[start], xy[stop_at], outcome)
-    return BallActions(
-        carrier=np.where(state == BallState.HELD, last, NOBODY)[step],
-        last_player=last[step],
-        state=state[step],
-        passes=kicks[passed],
-        shots=kicks[shot],
-        outs=kicks[alive[start] & (outcome == Outcome.OUT)],
+def _is_live(
+    motion: Motion, kicks: Kicks, in_play: Bool[np.ndarray, " steps"]
+) -> Bool[np.ndarray, " kicks"]:
+    """Whether a kick is made in play or restarts it, and does not just return a dead ball."""
+    clock = motion.past.time
+    soon = clock.searchsorted(clock[kicks.start] + RESTART_SECONDS) - 1
+    played_in = in_play[soon] & (motion.beyond[kicks.end] < 0)
+    received_in_play = in_play[kicks.end] & (kicks.receiver != NOBODY)
+    return in_play[kicks.start] | played_in | received_in_play
+
+
+def _is_pass(motion: Motion, kicks: Kicks) -> Bool[np.ndarray, " kicks"]:
+    clock = motion.past.time
+    metres = np.abs(motion.ball[kicks.end] - motion.ball[kicks.start])
+    # Touching an opponent's ball first time, and not to a team-mate, is a block or a clearance.
+    blocked = np.zeros(len(kicks), bool)
+    blocked[1:] = (kicks.outcome[:-1] == Outcome.OPPONENT) & (
+        clock[kicks.start[1:]] - clock[kicks.end[:-1]] < FIRST_TIME_SECONDS
     )
+    kicked = (metres > SHORTEST_FAILED_PASS) & (_top_speed(motion, kicks) > KICK_SPEED) & ~blocked
+    return np.where(kicks.completed, metres > SHORTEST_PASS, kicked)
 
 
-def _next(
-    events: Int[np.ndarray, " events"], steps: Int[np.ndarray, " steps"], never: int
-) -> Int[np.ndarray, " steps"]:
-    """The first event at or after each step."""
-    return np.append(events, never)[events.searchsorted(steps)]
-
-
-def _is_shot(match: Match, motion: Motion, kicks: Kicks) -> Bool[np.ndarray, " kicks"]:
-    periods = match.period[motion.frames[kicks.start]].tolist()
-    home = np.array([match.home_direction[period] for period in periods])
-    forward = np.where(match.team[kicks.player] == HOME, home, -home)
-    origin, end = motion.ball[kicks.start] * forward, motion.ball[kicks.end] * forward
+def _is_shot(motion: Motion, kicks: Kicks) -> Bool[np.ndarray, " kicks"]:
+    match = motion.match
+    forward = attacking_direction(match, motion.frames[kicks.start], kicks.player)
+    # Its first half second shows the aim, before a rebound or the net changes its path.
+    aim = motion.past.latest(motion.seen)[np.minimum(kicks.start + 6, kicks.end)]
+    origin, end = motion.ball[kicks.start] * forward, motion.ball[aim] * forward
     to_goal, path = match.pitch.length / 2 - origin, end - origin
-    seconds = np.maximum(motion.clock[kicks.end] - motion.clock[kicks.start], 0.1)
     wide = origin.imag + path.imag * to_goal.real / np.maximum(path.real, 1e-3)
-    aimed = (path.real > 1) & (np.abs(wide) < 7) & (np.abs(to_goal) < 30)
-    return aimed & ~kicks.completed & (np.abs(path) / seconds > 10)
+    aimed = (path.real > 1) & (np.abs(wide) < SHOT_WIDE_METRES) & (np.abs(to_goal) < SHOT_METRES)
+    # From a narrow angle it is a cross, and from far out a gentle ball is a through pass.
+    aimed &= np.abs(origin.imag) < 8 + 1.2 * to_goal.real
+    hard = _top_speed(motion, kicks) > 6 + 0.45 * np.abs(to_goal)
+    return aimed & hard & ~kicks.completed
+
+
+def _top_speed(motion: Motion, kicks: Kicks) -> Float[np.ndarray, " kicks"]:
+    """The ball's greatest speed in the first half second, or else its mean speed."""
+    early = np.minimum(kicks.start + np.arange(4)[:, None], np.maximum(kicks.end - 1, kicks.start))
+    seconds = np.maximum(motion.past.time[kicks.end] - motion.past.time[kicks.start], 0.1)
+    mean = np.abs(motion.ball[kicks.end] - motion.ball[kicks.start]) / seconds
+    return np.fmax(np.fmax.reduce(np.abs(motion.leaving[early])), mean)

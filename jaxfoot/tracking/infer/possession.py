@@ -1,9 +1,19 @@
-"""Which team has the ball."""
+"""Which team has the ball, from the past alone."""
 
 import numpy as np
-from jaxtyping import Int
+from jaxtyping import Bool, Float, Int
 
-from jaxfoot.tracking.match import NOBODY, Match
+from jaxfoot.tracking.infer.lookback import Lookback
+from jaxfoot.tracking.infer.motion import NO_BALL_SECONDS, Motion
+from jaxfoot.tracking.infer.touches import control
+from jaxfoot.tracking.match import AWAY, HOME, NOBODY, Match
+
+CONTROL_SECONDS = 0.25
+CONTROL = 0.45
+"""The mean claim over CONTROL_SECONDS that wins possession."""
+DEBOUNCE_SECONDS = 0.5
+SPREAD = 0.15
+"""How much wider than the other, as a log ratio, a team must then be to win possession."""
 
 
 def last_in_possession(match: Match, default: int = NOBODY) -> Int[np.ndarray, " frames"]:
@@ -22,3 +32,56 @@ def last_in_possession(match: Match, default: int = NOBODY) -> Int[np.ndarray, "
     fresh = known | (np.diff(match.period, prepend=-1) != 0)
     team = match.possession[np.maximum.accumulate(np.arange(len(fresh)) * fresh)]
     return np.where(team == NOBODY, default, team).astype(team.dtype)
+
+
+def infer_possession(
+    motion: Motion, in_play: Bool[np.ndarray, " frames"]
+) -> Int[np.ndarray, " frames"]:
+    """One period's labels without their flicker, and the team in control where it has none."""
+    past, label = Lookback(motion.match.time), motion.match.possession
+    given = label != NOBODY
+    if given.all() and (label == label[0]).all():
+        return label
+    claim = _claim(motion)
+    believed = given & (
+        (past.unchanged(past.hold(label, given, NOBODY)) >= DEBOUNCE_SECONDS)
+        | (np.cumsum(given) == 1)
+        | ~in_play
+        | (claim[motion.step_of_frame] * np.where(label == HOME, 1, -1) > CONTROL)
+    )
+    # A short hole in the labels is a pass in flight, which keeps possession.
+    unlabelled = past.since(given) > 2 * DEBOUNCE_SECONDS
+    owner = np.where(given, label, team_in_control(motion)[motion.step_of_frame])
+    return past.hold(owner, believed | unlabelled & (owner != NOBODY), NOBODY)
+
+
+def team_in_control(motion: Motion) -> Int[np.ndarray, " steps"]:
+    """The team that clearly has the ball at each step, if one does."""
+    past = motion.past
+    claim = past.mean(_claim(motion), CONTROL_SECONDS)
+    lost = past.since(motion.seen) > NO_BALL_SECONDS
+    if lost.any():
+        # The team that has the ball spreads out, and the other closes up.
+        home, away = (_width(motion, team) for team in (HOME, AWAY))
+        claim = np.where(lost, past.mean(np.log(home / away), 2.0) * CONTROL / SPREAD, claim)
+    return np.select([claim > CONTROL, claim < -CONTROL], [HOME, AWAY], NOBODY)
+
+
+def _claim(motion: Motion) -> Float[np.ndarray, " steps"]:
+    """Near +1 when a home player has the ball to himself, and near -1 for an away one."""
+    step, player = motion.near
+    speed = np.abs(motion.arriving[step] - motion.running)
+    odds = np.exp(control(motion.gap[step, player], speed))
+    side = np.where(motion.match.team[player] == HOME, 1, -1)
+    steps = len(motion.ball)
+    return np.bincount(step, odds * side, steps) / (1 + np.bincount(step, odds, steps))
+
+
+def _width(motion: Motion, team: int) -> Float[np.ndarray, " steps"]:
+    y = motion.players[:, motion.match.team == team].imag
+    count = (~np.isnan(y)).sum(axis=1)
+    mean, square = (
+        np.nansum(values, axis=1, dtype=float) / np.where(count > 0, count, np.nan)
+        for values in (y, y**2)
+    )
+    return np.sqrt(np.maximum(square - mean**2, 0)) + 1

@@ -4,7 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from jaxfoot.tracking.infer.play import Play
+from jaxfoot.tracking.infer.ball_state import infer_in_play
+from jaxfoot.tracking.infer.cross_check import disagreements
+from jaxfoot.tracking.infer.motion import motion_of
+from jaxfoot.tracking.infer.possession import infer_possession
 from jaxfoot.tracking.infer.sides import find_goalkeepers, infer_direction
 from jaxfoot.tracking.match import AWAY, HOME, NOBODY, Match
 from jaxfoot.tracking.sightings import LOOSE, UNKNOWN, Sightings
@@ -35,13 +38,14 @@ def settle_goalkeepers(match: Match) -> Match:
 
 
 def settle_play(match: Match, seen: Sightings) -> Match:
-    """Fill and debounce possession, and fill the ball state."""
+    """Fill and debounce possession, fill the ball state, and check what the file says of both."""
     possession, in_play = match.possession.copy(), match.in_play.copy()
-    for number, frames in match.periods.items():
-        play = Play(match.between(number))
-        in_play[frames] = play.in_play(seen.in_play[frames])
-        possession[frames] = play.possession(in_play[frames])
     inferred, notes = set(match.inferred), list(match.notes)
+    for number, frames in match.periods.items():
+        motion = motion_of(match.between(number))
+        in_play[frames] = infer_in_play(motion, seen.in_play[frames])
+        possession[frames] = infer_possession(motion, in_play[frames])
+        notes += disagreements(motion, seen.in_play[frames], in_play[frames])
     missing = {
         "possession": match.possession == NOBODY,
         "in_play": (seen.in_play == UNKNOWN) | (seen.in_play == LOOSE),

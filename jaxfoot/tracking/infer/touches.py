@@ -1,67 +1,80 @@
-"""Who is on the ball: the likeliest sequence of players, judged from both sides of each instant."""
+"""Who is on the ball. A player controls one that moves with him, and kicks one that turns by him.
 
-from dataclasses import dataclass
+Evidence is in log odds against nobody having the ball.
+"""
 
 import numpy as np
-from jaxtyping import Complex, Float, Int
+from jaxtyping import Float, Int
 
-from jaxfoot.tracking.match import NOBODY, Match
+from jaxfoot.tracking.infer.motion import Motion
+from jaxfoot.tracking.match import NOBODY
 
-STEP = 0.1
-"""Seconds between the frames that are examined, whatever the match's own rate."""
 TOUCH_METRES = 1.2
 """The distance from the ball at which a player's claim to it starts to fade."""
-NEW_PLAYER_COST = 4.0
+NEW_PLAYER_COST = 5.0
 """The evidence that it takes to believe that another player has touched the ball."""
+_FAR = -3.0
+"""The least evidence in one step, so that a moment's glitch does not end a dribble."""
 _CHUNK, _OVERLAP = 300, 40
 
 
-@dataclass(frozen=True, eq=False)
-class Motion:
-    """What was really seen, ten times a second. A position is the complex number x + iy."""
-
-    frames: Int[np.ndarray, " steps"]
-    clock: Float[np.ndarray, " steps"]
-    """Seconds, on one clock through all the periods."""
-    ball: Complex[np.ndarray, " steps"]
-    players: Complex[np.ndarray, "steps players"]
-
-    def ball_at(self, seconds: float) -> Complex[np.ndarray, " steps"]:
-        """Where the ball is so many seconds after each step; NaN in a gap."""
-        seen = ~np.isnan(self.ball)
-        clock, wanted = self.clock[seen], self.clock + seconds
-        after = np.clip(clock.searchsorted(wanted), 1, len(clock) - 1)
-        known = np.minimum(np.abs(clock[after] - wanted), np.abs(wanted - clock[after - 1])) < 0.16
-        return np.where(known, np.interp(wanted, clock, self.ball[seen]), np.nan)
-
-
-def motion_of(match: Match) -> Motion:
-    """Thin a match to one frame in each `STEP`, and hide what was filled in."""
-    steps = np.where(np.diff(match.period) == 0, np.diff(match.time), 60.0)
-    clock = np.r_[0.0, np.cumsum(steps)]
-    frames = np.flatnonzero(np.diff(np.floor(clock / STEP + 0.25), prepend=-1))
-    points = match.objects(frames).astype(np.float32, copy=False).view(np.complex64)[..., 0]
-    if match.filled is not None:
-        points[match.filled[frames]] = np.nan
-    return Motion(frames, clock[frames], points[:, 0], points[:, 1:])
+def control(
+    metres: Float[np.ndarray, " pairs"],
+    speed: Float[np.ndarray, " pairs"],
+    touch_metres: float = TOUCH_METRES,
+) -> Float[np.ndarray, " pairs"]:
+    """One step's evidence that a player has a ball so far from him, which passes him so fast."""
+    passing = np.clip(np.where(np.isnan(speed), 5.0, speed) - 2.5, 0, 6)
+    return 2.5 - 1.5 * np.log1p((metres / touch_metres) ** 2) - 0.45 * passing
 
 
 def on_the_ball(motion: Motion) -> Int[np.ndarray, " steps"]:
-    """The player who touches or controls the ball at each step, or NOBODY."""
-    return _best_path(_evidence(motion))
+    """The player who touches or controls the ball at each step, or NOBODY. Looks ahead."""
+    step, player = motion.near
+    if not len(step):
+        return np.full(len(motion.ball), NOBODY)
+    speed = np.fmin(*(np.abs(v[step] - motion.running) for v in (motion.arriving, motion.leaving)))
+    touch_metres = _touch_metres(motion)
+    evidence = np.full(motion.gap.shape, _FAR, np.float32)
+    evidence[~motion.seen] = -0.1
+    evidence[step, player] = np.maximum(
+        control(motion.gap[step, player], speed, touch_metres), _FAR
+    )
+    kicks, strength = _kicks(motion)
+    # The kick may fall between two steps, when the ball was nearer than at either.
+    around = np.clip(kicks + np.array([[-1], [0], [1]]), 0, len(evidence) - 1)
+    metres = np.fmin.reduce(motion.gap[around] + np.array([0.4, 0, 0.4])[:, None, None])
+    evidence[kicks] += np.fmax(strength[:, None] - 3.5 * np.log1p((metres / touch_metres) ** 2), 0)
+    return np.where(motion.seen, _best_path(evidence), NOBODY)
 
 
-def _evidence(motion: Motion) -> Float[np.ndarray, "steps players"]:
-    """How much likelier it is, as log odds, that each player has the ball than that nobody does."""
-    ball = motion.ball
-    before, after = (ball - motion.ball_at(-0.3)) / 0.3, (motion.ball_at(0.3) - ball) / 0.3
-    turn = np.nan_to_num(np.abs(after - before))
-    speed = np.nan_to_num(np.fmin(np.abs(before), np.abs(after)), nan=5.0)
-    played = 1.5 + 0.4 * np.clip(turn - 2, 0, 8) - 0.35 * np.clip(speed - 4, 0, 8)
-    gap = np.abs(motion.players - ball[:, None]) / TOUCH_METRES
-    evidence = played.astype(np.float32)[:, None] - 1.5 * np.log1p(np.fmin(gap, 8) ** 2)
-    evidence[np.isnan(ball)] = -0.1
-    return evidence
+def _touch_metres(motion: Motion) -> float:
+    """`TOUCH_METRES` for this tracker, from how close it puts a slow ball to the nearest player."""
+    nearest = np.fmin.reduce(motion.gap[np.abs(motion.arriving) < 5], axis=1)
+    nearest = nearest[nearest < 3]
+    if len(nearest) < 100:
+        return TOUCH_METRES
+    return float(np.clip(1.15 * np.median(nearest), 0.9, 1.6))
+
+
+def _kicks(motion: Motion) -> tuple[Int[np.ndarray, " kicks"], Float[np.ndarray, " kicks"]]:
+    """The steps at which the ball's velocity changes most, and the evidence of a touch at each."""
+    arriving, leaving = motion.arriving, motion.leaving
+    turn = np.abs(leaving - arriving)
+    # Grass and a bounce slow a ball too, so slowing counts for less than any other change.
+    turn = np.nan_to_num(turn - 0.7 * np.maximum(np.abs(arriving) - np.abs(leaving), 0))
+    alone = motion.seen & ~(motion.gap < 3).any(axis=1) & (turn > 0)
+    noise = float(np.median(turn[alone])) if alone.sum() > 50 else 1.0
+    # The faster the ball flies on, the more the tracker's noise and a curl bend its path.
+    onward = np.nan_to_num((arriving * leaving.conj()).real).clip(0) ** 0.5
+    strength = np.clip(2.5 * (turn - 1 - noise * (1 + 0.2 * onward)), 0, 15)
+    # One kick bends the velocity for several steps, and must not be credited to two players.
+    padded = np.pad(turn, 2)
+    strength[turn < np.maximum.reduce([padded[i : i + len(turn)] for i in range(5)])] = 0
+    # A ball that comes into view at speed beside a player has probably just left him.
+    strength[np.isnan(arriving) & (np.abs(leaving) > 4)] = 10
+    kicks = np.flatnonzero(strength)
+    return kicks, strength[kicks]
 
 
 def _best_path(evidence: Float[np.ndarray, "steps players"]) -> Int[np.ndarray, " steps"]:

@@ -4,8 +4,8 @@ import numpy as np
 from jaxtyping import Bool, Float, Int
 
 
-class Past:
-    """The frames of one period, as seen from each of them."""
+class Lookback:
+    """The frames up to each frame. No result depends on a later one."""
 
     def __init__(self, time: Float[np.ndarray, " frames"]) -> None:
         self.time = time
@@ -43,3 +43,17 @@ class Past:
         count = np.r_[0, np.cumsum(known)]
         number = count[1:] - count[start]
         return np.where(number > 0, (total[1:] - total[start]) / np.maximum(number, 1), np.nan)
+
+    def balance(self, changes: Float[np.ndarray, " frames"]) -> Float[np.ndarray, " frames"]:
+        """A running total that starts at -1, and is held between -1 and 1 at every frame."""
+        # Two steps of "add, then clip" make one such step, so spans can be doubled in place.
+        total, low, high = changes.astype(float), -np.ones(len(changes)), np.ones(len(changes))
+        span = 1
+        while span < len(total) and (low[span:] < high[span:]).any():
+            low[span:], high[span:] = (
+                np.clip(limit[:-span] + total[span:], low[span:], high[span:])
+                for limit in (low, high)
+            )
+            total[span:] = total[span:] + total[:-span]
+            span *= 2
+        return np.clip(total - 1, low, high)

@@ -1,5 +1,6 @@
 """Tracking data: the Match, its readers and what is inferred about it. No JAX."""
 
+from jaxfoot.tracking.feed import Feed
 from jaxfoot.tracking.infer.actions import BallActions, BallState, Kicks, Outcome
 from jaxfoot.tracking.infer.pass_table import pass_table
 from jaxfoot.tracking.infer.passes import ball_actions
@@ -20,6 +21,7 @@ __all__ = [
     "BallActions",
     "BallState",
     "Batch",
+    "Feed",
     "Kicks",
     "Match",
     "Outcome",

@@ -104,7 +104,7 @@ def motion_of(match: Match) -> Motion:
     return Motion(match, frames, Lookback(np.append(0.0, np.cumsum(seconds))), ball, players)
 
 
-def step_number(time: Float[np.ndarray, "*times"]) -> Float[np.ndarray, "*times"]:
+def step_number(time: Float[np.ndarray, "*times"] | float) -> Float[np.ndarray, "*times"] | float:
     """Which step each time falls in. The edges lie clear of the usual rates' timestamps."""
     return np.floor(time / STEP + 0.13)
 

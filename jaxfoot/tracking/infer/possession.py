@@ -12,6 +12,10 @@ CONTROL_SECONDS = 0.25
 CONTROL = 0.45
 """The mean claim over CONTROL_SECONDS that wins possession."""
 DEBOUNCE_SECONDS = 0.5
+HOLE_SECONDS = 1.0
+"""A shorter hole in the labels is a pass in flight, which keeps possession."""
+MEMORY_SECONDS = 3.0
+"""`team_in_control` looks no further back than this, except for a sight of the ball."""
 SPREAD = 0.15
 """How much wider than the other, as a log ratio, a team must then be to win possession."""
 
@@ -49,8 +53,7 @@ def infer_possession(
         | ~in_play
         | (claim[motion.step_of_frame] * np.where(label == HOME, 1, -1) > CONTROL)
     )
-    # A short hole in the labels is a pass in flight, which keeps possession.
-    unlabelled = past.since(given) > 2 * DEBOUNCE_SECONDS
+    unlabelled = past.since(given) > HOLE_SECONDS
     owner = np.where(given, label, team_in_control(motion)[motion.step_of_frame])
     return past.hold(owner, believed | unlabelled & (owner != NOBODY), NOBODY)
 

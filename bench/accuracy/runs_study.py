@@ -11,12 +11,17 @@ import pandas as pd
 import typer
 from scipy.special import comb
 
+from bench.accuracy.runs_detection import robustness
+from bench.accuracy.runs_names import their_names
+from bench.accuracy.runs_sample import draw_sample
 from bench.speed.runs import RUNS, K, random_runs
 from jaxfoot import runs
 from jaxfoot.synthetic import RUN_TYPES, simulate
 from jaxfoot.tracking import read_many, write
 
 app = typer.Typer(add_completion=False)
+MINUTES_IN_PLAY = 55
+"""In a usual match."""
 STARTS = [("random", 1), ("random", 4), ("k-means++", 1), ("k-means++", 4)]
 
 
@@ -47,15 +52,45 @@ def starts(seeds: int = 10) -> None:
 
 
 @app.command()
+def detection(matches: list[Path]) -> None:
+    """How many clean efforts a single run covers, and what tracking faults change."""
+    for match in read_many(matches):
+        for rules in ("whole", "paper"):
+            print(f"\n{match.name}, {rules}:\n{robustness(match, rules).round(3).to_string()}")
+
+
+@app.command()
+def compare(labels: Path, matches: list[Path]) -> None:
+    """Our off-ball runs' count, lengths, outcomes and names, beside SkillCorner's labelled ones."""
+    theirs = pd.read_csv(labels).rename(columns={"distance_covered": "distance"})
+    theirs["name"] = their_names(theirs)
+    columns = {"SkillCorner's": _outline(theirs, theirs.match_id.nunique())}
+    for match in read_many(matches):
+        found = runs.detect(match)
+        in_view = (found.players.minutes_in_possession * found.players.team_share).sum()
+        print(f"{match.name}: {in_view:.1f} minutes of a whole team in view and in possession")
+        columns[match.name] = _outline(found.off_ball().table, in_view / MINUTES_IN_PLAY)
+    print(pd.DataFrame(columns).fillna(0).round(2).to_string())
+
+
+@app.command()
+def sample(
+    matches: list[Path], output: Path = Path("sample"), count: int = 50, seed: int = 0
+) -> None:
+    """Draw random off-ball runs, to judge whether a coach would call them that."""
+    draw_sample(list(read_many(matches)), output, count, seed)
+
+
+@app.command()
 def counts(matches: list[Path]) -> None:
-    """Runs, and off-ball runs, in 55 minutes of tracked play at several smoothings."""
+    """The paper's runs, and off-ball runs, in 55 minutes of play at several smoothings."""
     for match in read_many(matches):
         minutes = match.in_play.sum() / match.frame_rate / 60
         print(f"{match.name}: {minutes:.1f} minutes in play")
         for smoothing in (0.2, 0.4, 0.5, 0.6, 1.0):
             table = runs.detect(match, runs.RunRules(smoothing=smoothing), value=False).table
             seen = np.array([len(table), table.off_ball.sum()])
-            print(f"  {smoothing} s: {seen}, scaled {np.rint(seen * 55 / minutes)}")
+            print(f"  {smoothing} s: {seen}, scaled {np.rint(seen * MINUTES_IN_PLAY / minutes)}")
 
 
 @app.command()
@@ -70,7 +105,8 @@ def season(folder: Path, matches: int = 74) -> None:
 def speed() -> None:
     """Detection in one match, the default clustering, and search among 130,000 runs."""
     match, paths = simulate().match, random_runs(RUNS)
-    print(f"detect: {_seconds(lambda: runs.detect(match)):.3f} s")
+    print(f"detect, with passes and values: {_seconds(lambda: runs.detect(match)):.3f} s")
+    print(f"detect, without values: {_seconds(lambda: runs.detect(match, value=False)):.3f} s")
     print(f"cluster: {_seconds(lambda: runs.cluster(paths)):.3f} s")
     one = runs.detect(match).off_ball()
     many = one.take(np.arange(130_000) % len(one))
@@ -95,6 +131,12 @@ def million() -> None:
         "cluster": lambda: runs.cluster(paths, start=centres),
     }.items():
         print(f"{name}: {_seconds(job, 1):.1f} s, peak {_peak():.2f} GB")
+
+
+def _outline(table: pd.DataFrame, matches: float) -> pd.Series:
+    means = table[["distance", "duration", "targeted", "received"]].astype(float).mean()
+    counts = pd.Series({"runs": len(table), "runs a match": len(table) / matches})
+    return pd.concat([counts, means, table["name"].value_counts(normalize=True)])
 
 
 def _seconds(job: Callable[[], object], repeats: int = 5) -> float:

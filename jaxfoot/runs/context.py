@@ -62,7 +62,7 @@ def situation(
     line = np.fmax.reduce(np.where(_outfield(match, 1 - match.team[runner], end), depth, np.nan), 1)
     turn = direction[:, None, None]
     running = turn * match.positions[ends, runner[:, None]]
-    return Situation(running, turn * carried, line, match.pitch.length)
+    return Situation(running, turn * carried, line, match.pitch.length, carrier != NOBODY)
 
 
 def _outfield(match: Match, team: np.ndarray, frames: np.ndarray) -> Bool[np.ndarray, "n players"]:

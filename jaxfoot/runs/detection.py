@@ -83,10 +83,7 @@ def _detect(match: Match, rules: Rules, value: bool) -> Runs:
     if value:
         from jaxfoot.runs.value import measure_value  # It loads JAX.
 
-        helped = table.assign(
-            start_frame=table.off_ball_start_frame, end_frame=table.off_ball_end_frame
-        )
-        values = measure_value(match, helped, actions)
+        values = measure_value(match, table, actions)
         split = table.columns.get_loc("ended")
         table = pd.concat([table.iloc[:, :split], values, table.iloc[:, split:]], axis=1)
     return Runs(table, paths, players, period_table(match), rules)

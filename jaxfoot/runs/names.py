@@ -1,9 +1,17 @@
-"""Football names for off-ball runs, from where runner, ball carrier and defensive line are."""
+"""Football names for off-ball runs, from where runner, ball carrier and defensive line are.
 
-from typing import NamedTuple
+Each name is a few conditions with soft edges, and a run gets the name that it fits best. The
+edges in names.json are fitted to SkillCorner's open labels (MIT) by `python -m bench names --fit`.
+"""
 
+from functools import cache
+from importlib.resources import files
+from typing import Literal, NamedTuple
+
+import msgspec
 import numpy as np
-from jaxtyping import Float
+from jaxtyping import Bool, Float
+from scipy.special import log_expit
 
 NAMES = (
     "cross receiver",
@@ -17,8 +25,9 @@ NAMES = (
     "support",
     "ahead of the ball",
 )
-"""In the order that their rules are tried."""
-BOX_DEPTH, BOX_HALF_WIDTH, CENTRE_HALF_WIDTH = 16.5, 20.16, 9.16
+NEED_A_CARRIER = ("overlap", "underlap")
+UNSEEN_LINE_METRES = 20.0
+"""How far ahead of the runner the defensive line is taken to be if no opponent is in view."""
 
 
 class Situation(NamedTuple):
@@ -30,45 +39,76 @@ class Situation(NamedTuple):
     line: Float[np.ndarray, " runs"]
     """The x of the deepest outfield opponent as the run ends."""
     pitch_length: float = 105.0
+    has_carrier: Bool[np.ndarray, " runs"] | bool = True
+    """False where `carrier` is only the ball."""
 
 
-def name_runs(situation: Situation) -> np.ndarray:
-    """The first name whose rule holds for each run; None where the carrier is unknown."""
-    # Mirror, so that y counts outwards on the side where the run ends.
-    outwards = np.where(situation.runner[:, 1, 1] < 0, -1, 1)
-    (x0, y0), (x1, y1) = situation.runner.transpose(1, 2, 0)
-    (ball_x0, ball_y0), (ball_x1, ball_y1) = situation.carrier.transpose(1, 2, 0)
-    y0, y1, ball_y0, ball_y1 = (outwards * y for y in (y0, y1, ball_y0, ball_y1))
+class Condition(msgspec.Struct, frozen=True, array_like=True):
+    """One of `measures` is above or below `edge`, where the condition is half true."""
 
-    forward, wider = x1 - x0, y1 - y0
-    metres = np.hypot(forward, wider)
-    ahead_before, ahead = x0 - ball_x0, x1 - ball_x1
-    apart = np.hypot(ahead, y1 - ball_y1)
-    # The ground gained on the carrier by the runner's own movement.
-    closed = np.hypot(x0 - ball_x1, y0 - ball_y1) - apart
-    goal_line, beyond_line = situation.pitch_length / 2, x1 - situation.line
+    measure: str
+    side: Literal[">", "<"]
+    edge: float
+    softness: float
 
-    in_box = (x1 > goal_line - BOX_DEPTH) & (y1 < 12)
-    crossing = (ball_x1 > goal_line - 23) & (np.abs(ball_y1) > CENTRE_HALF_WIDTH)
-    final_third = x1 > goal_line / 3
-    goes_past = (ahead_before < -1) & (ahead > 1) & (apart < 15) & (ball_y1 > 10) & final_third
-    backwards = forward < -1.5
-    outwards_ahead = (wider > 2) & (wider > np.abs(forward)) & (ahead > 5)
-    to_the_ball = (closed > 0.6 * metres) & (forward < 0.3 * metres) & (apart < 20)
-    rules = [
-        in_box & crossing & (forward > 0),
-        goes_past & (y1 > ball_y1),
-        goes_past & (ball_y1 > BOX_HALF_WIDTH),
-        outwards_ahead & (y1 > BOX_HALF_WIDTH) & (y1 > ball_y1 - 3),
-        (beyond_line > -1.5) & (forward > 3) & (ahead > 2),
-        outwards_ahead
-        & ~backwards
-        & (y1 > CENTRE_HALF_WIDTH)
-        & (y1 <= BOX_HALF_WIDTH)
-        & (beyond_line > -15),
-        to_the_ball & (beyond_line > -35) & (y1 < ball_y1 + 8) & (backwards | (wider > 2)),
-        backwards & (beyond_line < -8),
-        ahead < 0.5,
-        ahead >= 0.5,
-    ]
-    return np.array([*NAMES, None])[np.select(rules, range(len(NAMES)), -1)]
+    def margin(self, measured: dict[str, np.ndarray]) -> Float[np.ndarray, " runs"]:
+        """The log odds that it holds."""
+        sign = 1 if self.side == ">" else -1
+        return sign * (measured[self.measure] - self.edge) / self.softness
+
+
+class Definition(msgspec.Struct, frozen=True):
+    """A name's conditions, and the log weight that it has among the names that fit."""
+
+    weight: float
+    conditions: tuple[Condition, ...]
+
+
+def name_runs(situation: Situation, definitions: dict[str, Definition] | None = None) -> np.ndarray:
+    """The name that each run fits best; None where neither carrier nor ball is known."""
+    measured, scores = measures(situation), []
+    for name, definition in (definitions := definitions or _fitted()).items():
+        score = definition.weight + sum(
+            log_expit(c.margin(measured)) for c in definition.conditions
+        )
+        possible = situation.has_carrier if name in NEED_A_CARRIER else True
+        scores.append(np.where(possible, score, -np.inf))
+    known = ~np.isnan(situation.carrier).any(axis=(1, 2))
+    return np.array([*definitions, None])[np.where(known, np.argmax(scores, axis=0), -1)]
+
+
+def measures(situation: Situation) -> dict[str, Float[np.ndarray, " runs"]]:
+    """What the conditions speak of, in metres and degrees, as the run ends unless it says not."""
+    # Points are x + iy, mirrored so that y counts outwards on the side where the run ends.
+    axes = np.where(situation.runner[:, 1:, 1:] < 0, (1, -1j), (1, 1j))
+    start, end = (situation.runner * axes).sum(-1).T
+    carrier_start, carrier = (situation.carrier * axes).sum(-1).T
+    goal, move = situation.pitch_length / 2, end - start
+
+    def degrees_from(heading: np.ndarray | float) -> np.ndarray:
+        return np.abs(np.angle(move * np.conj(heading), deg=True))
+
+    return {
+        "forward": move.real,
+        "outward": move.imag,
+        "width_at_start": start.imag,
+        "width": end.imag,
+        "to_goal_line": goal - end.real,
+        "beyond_defence": np.nan_to_num(end.real - situation.line, nan=-UNSEEN_LINE_METRES),
+        "carrier_width": np.abs(carrier.imag),
+        "carrier_to_goal_line": goal - carrier.real,
+        "ahead_at_start": (start - carrier_start).real,
+        "ahead": (end - carrier).real,
+        "outside_carrier": (end - carrier).imag,
+        "across_from_carrier": np.abs((end - carrier).imag),
+        "from_carrier": np.abs(end - carrier),
+        "degrees_from_forward": degrees_from(1.0),
+        "degrees_from_goal": degrees_from(goal - start),
+        "degrees_from_carrier": degrees_from(carrier - start),
+    }
+
+
+@cache
+def _fitted() -> dict[str, Definition]:
+    stored = files("jaxfoot.runs").joinpath("names.json").read_bytes()
+    return msgspec.json.decode(stored, type=dict[str, Definition])

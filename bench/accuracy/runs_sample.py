@@ -25,6 +25,8 @@ def draw_sample(matches: list[Match], folder: Path, count: int, seed: int) -> No
     for page, first in enumerate(range(0, len(drawn), ROWS * COLUMNS), 1):
         figure = new_figure(3.4 * COLUMNS, 3.8 * ROWS)
         axes = figure.subplots(2 * ROWS, COLUMNS, height_ratios=[5, 2] * ROWS)
+        for unused in axes.flat:
+            unused.set_visible(False)
         panels = zip(axes[::2].flat, axes[1::2].flat, drawn[first:], strict=False)
         for pitch, chart, row in panels:
             _draw(pitch, chart, *runs[row])
@@ -32,6 +34,8 @@ def draw_sample(matches: list[Match], folder: Path, count: int, seed: int) -> No
 
 
 def _draw(pitch: Any, chart: Any, match: Match, run: Any) -> None:
+    pitch.set_visible(True)
+    chart.set_visible(True)
     runner = find_player(match, f"{run.team}:{run.player}")
     near = (match.time > run.start - AROUND_SECONDS) & (match.time < run.end + AROUND_SECONDS)
     frames = np.flatnonzero(near & (match.period == run.period))

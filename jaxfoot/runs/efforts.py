@@ -66,7 +66,8 @@ class _Runner:
     def runs_in(self, effort: slice, ended: str) -> Iterator[Found]:
         """The effort as one run, unless an off-ball run is the lesser part of it."""
         helped = self._with_team_mate(effort)
-        if not self._proven(effort, helped):
+        clear = self.possession.clear_of_ball(self.player, self.track.frames[effort])
+        if not self._proven(effort, helped & clear if self.possession.has_touches else helped):
             yield self._found(effort, ended, None)
             return
         first, last = effort.start + np.flatnonzero(helped)[[0, -1]]

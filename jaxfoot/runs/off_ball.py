@@ -10,6 +10,8 @@ from jaxfoot.tracking.match import NOBODY, Match
 
 RELEASE_SECONDS = 0.5
 """A run that gets going this soon after a team-mate has played the ball began while he had it."""
+DUEL_METRES = 3.0
+"""A player this near to the ball may be dribbling or fighting for it, whoever is nearer."""
 
 
 class Possession:
@@ -51,6 +53,13 @@ class Possession:
             if inside.sum() > best.sum() and (self.owner[frames[inside]] != 1 - team).any():
                 best = inside
         return best
+
+    def clear_of_ball(
+        self, runner: int, frames: Int[np.ndarray, " samples"]
+    ) -> Bool[np.ndarray, " samples"]:
+        """Where the ball is in sight, and is plainly not the runner's."""
+        apart = self.match.ball[frames] - self.match.positions[frames, runner]
+        return np.hypot(*apart.T) > DUEL_METRES
 
     def carrier_for(self, runner: int, start: int, end: int) -> int:
         """The team-mate for whom a run is made, or NOBODY: who holds the ball most, and latest."""

@@ -27,10 +27,22 @@ def write_match(match: "Match", output: Output) -> None:
 
 def _holds_same_play(output: Output, match: "Match") -> bool:
     """An input that was corrected since gives the same play, but next week's export does not."""
+    import numpy as np
+
     from jaxfoot.tracking import read
     from jaxfoot.tracking.recognition import Fingerprint
 
     try:
-        return bool(Fingerprint.of(match).seen_frames(read(output.path)).mean() >= 0.99)
+        old = read(output.path)
     except JaxfootError:
         return False
+    # A match and its filled copy show the same play, yet neither stands in for the other.
+    if (old.filled is None and output.command == "fill") or (
+        old.filled is not None and match.filled is None
+    ):
+        return False
+    if old.positions.shape == match.positions.shape:
+        agreeing = np.isclose(old.positions, match.positions, atol=0.01, rtol=0)
+        if agreeing.sum() >= 0.9 * np.isfinite(old.positions).sum():
+            return True
+    return bool(Fingerprint.of(match).seen_frames(old).mean() >= 0.99)

@@ -83,14 +83,16 @@ class Fingerprint:
 
     def seen_frames(self, match: Match) -> Bool[np.ndarray, " frames"]:
         """Which frames of the match show play that this fingerprint was made from."""
-        seen = np.full(len(match.time), np.isin(match_digest(match), self.digests)[0])
+        seen = np.full(len(match.time), np.isin(match_digest(match), self.digests, kind="sort")[0])
         if seen.all() or not len(self.ticks):
             return seen
         return self._seen(landmarks.to_look_up(match), landmarks.running_clock(match))
 
     def seen_share(self, other: "Fingerprint") -> float:
         """The share of another fingerprint's play that this one was made from too."""
-        shared = np.isin(other.digests, self.digests).mean() if len(other.digests) else 0.0
+        shared = (
+            np.isin(other.digests, self.digests, kind="sort").mean() if len(other.digests) else 0.0
+        )
         if shared == 1 or not (len(self.ticks) and len(other.ticks)):
             return float(shared)
         clock = np.concatenate([np.arange(a, b + 1, 10) for a, b in other.stretches]) * _TICK
@@ -105,7 +107,7 @@ class Fingerprint:
     ) -> Bool[np.ndarray, " scenes"]:
         """Which scenes copy or overlap one that `of_scenes` was given, to float32 precision."""
         digests, telling = step_digests(scenes)
-        return (np.isin(digests, self.digests) & telling).any(axis=1)
+        return (np.isin(digests, self.digests, kind="sort") & telling).any(axis=1)
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         """Arrays for `np.savez_compressed`, laid out so that they compress well.

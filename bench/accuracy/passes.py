@@ -53,7 +53,7 @@ def without_labels(match: Match) -> Match:
 
 
 def simple_rule(match: Match) -> tuple[np.ndarray, np.ndarray]:
-    """The baseline's passers and frames: each last touch before another player's.
+    """The baseline's passers and frames: each last touch before another player's, 3 m away.
 
     A touch is a ball within 1.3 m that is slow or changes velocity, while it is in play.
     """
@@ -65,7 +65,8 @@ def simple_rule(match: Match) -> tuple[np.ndarray, np.ndarray]:
     )
     played = (np.hypot(*(after - before).T) > 3) | (np.hypot(*before.T) < 4)
     touches = np.flatnonzero((gap < 1.3) & played & match.in_play)
-    last = touches[:-1][np.diff(nearest[touches]) != 0]
+    metres = np.hypot(*np.diff(match.ball[touches], axis=0).T)
+    last = touches[:-1][(np.diff(nearest[touches]) != 0) & (metres > 3)]
     return nearest[last], last
 
 

@@ -66,10 +66,7 @@ def _signs_of_a_stoppage(motion: Motion) -> Float[np.ndarray, " steps"]:
     sign = np.select([when for when, _ in signs], [weight for _, weight in signs])
     sign += 0.5 * np.nan_to_num(np.clip(np.where(no_ball, WALKING, TEMPO) - pace, -0.7, 1))
     # Everyone walks while a goalkeeper holds the ball, which is never quite still in his hands.
-    in_box = (np.abs(motion.ball.real) > motion.match.pitch.length / 2 - 16.5) & (
-        np.abs(motion.ball.imag) < 20.2
-    )
-    held = in_box & (beyond < -0.5) & attended & (past.mean(speed, 1.0) > 0.15)
+    held = motion.in_a_box & (beyond < -0.5) & attended & (past.mean(speed, 1.0) > 0.15)
     sign = np.where(held, np.minimum(sign, 0.05), sign)
     # No restart follows within seconds of a ball going well out, however fast it is sent back.
     far_out = past.hold(out & (beyond > margin + 1), seen, False)

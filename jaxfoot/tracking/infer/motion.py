@@ -63,6 +63,12 @@ class Motion:
         return np.fmax(self.beyond, self.outside(self.ball + 0.2 * self.arriving)) > -0.5
 
     @cached_property
+    def in_a_box(self) -> Bool[np.ndarray, " steps"]:
+        """Whether the ball is in either penalty area, or behind it."""
+        x, y = np.abs(self.ball.real), np.abs(self.ball.imag)
+        return (x > self.match.pitch.length / 2 - 16.5) & (y < 20.16)
+
+    @cached_property
     def arriving(self) -> Complex[np.ndarray, " steps"]:
         """The ball's velocity up to each step."""
         return _velocity(self.past.time, self.ball)

@@ -15,7 +15,9 @@ SHORTEST_PASS, SHORTEST_FAILED_PASS = 2.0, 4.0
 """Metres. A ball that an opponent takes from closer than this was lost in a duel."""
 KICK_SPEED = 5.0
 """Metres a second. A slower ball that finds no team-mate has only run away from its player."""
-FIRST_TIME_SECONDS = 0.45
+LONGEST_BLOCK = 12.0
+"""Metres. An opponent's ball that is sent further first time was probably aimed."""
+FIRST_TIME_SECONDS = 0.7
 """A player who has the ball for less than this has touched it once."""
 RESTART_SECONDS = 1.5
 """How long after the kick that restarts play the ball's state may still say that it is dead."""
@@ -124,15 +126,21 @@ def _is_live(
 
 
 def _is_pass(motion: Motion, kicks: Kicks) -> Bool[np.ndarray, " kicks"]:
-    clock = motion.past.time
-    metres = np.abs(motion.ball[kicks.end] - motion.ball[kicks.start])
-    # Touching an opponent's ball first time, and not to a team-mate, is a block or a clearance.
-    blocked = np.zeros(len(kicks), bool)
-    blocked[1:] = (kicks.outcome[:-1] == Outcome.OPPONENT) & (
+    """Whether a kick is one that event data more often calls a pass than a touch or clearance."""
+    clock, origin = motion.past.time, motion.ball[kicks.start]
+    metres = np.abs(motion.ball[kicks.end] - origin)
+    kicked = (metres > SHORTEST_FAILED_PASS) & (_top_speed(motion, kicks) > KICK_SPEED)
+    intercepting = np.zeros(len(kicks), bool)
+    intercepting[1:] = (kicks.outcome[:-1] == Outcome.OPPONENT) & (
         clock[kicks.start[1:]] - clock[kicks.end[:-1]] < FIRST_TIME_SECONDS
     )
-    kicked = (metres > SHORTEST_FAILED_PASS) & (_top_speed(motion, kicks) > KICK_SPEED) & ~blocked
-    return np.where(kicks.completed, metres > SHORTEST_PASS, kicked)
+    forward = attacking_direction(motion.match, motion.frames[kicks.start], kicks.player)
+    in_own_box = motion.in_a_box[kicks.start] & (origin.real * forward < 0)
+    long = metres > LONGEST_BLOCK
+    cleared = intercepting & np.where(
+        kicks.completed, in_own_box & ~long, in_own_box | ~long | (kicks.outcome == Outcome.OUT)
+    )
+    return np.where(kicks.completed, metres > SHORTEST_PASS, kicked) & ~cleared
 
 
 def _is_shot(motion: Motion, kicks: Kicks) -> Bool[np.ndarray, " kicks"]:

@@ -89,6 +89,9 @@ def show(table: "pd.DataFrame", empty: str = "No runs.") -> None:
         numeric = values.dtype.kind in "if"
         if values.dtype.kind == "b":
             values = values.map({True: "yes", False: "no"})
+        if values.dtype.kind == "f":
+            places = next((n for n in range(1, 6) if values.round(n).equals(values)), 6)
+            values = values.map(f"{{:.{places}f}}".format, na_action="ignore")
         cells = [str(name), *values.astype("string").fillna("-")]
         width = max(map(len, cells))
         columns.append([cell.rjust(width) if numeric else cell.ljust(width) for cell in cells])

@@ -120,7 +120,7 @@ def _rows(kind: str, value: str, table: pd.DataFrame, players: pd.DataFrame) -> 
         return table["name"].isin(names).to_numpy(bool)
     if kind == "player":
         keys = ["match", "team", "player"]
-        roster = players[["team", "team_name", "player", "player_name", "number"]]
+        roster = players[["team", "team_name", "player", "player_name", "number", "anonymous"]]
         rows = roster.to_numpy(object, na_value=None).tolist()
         meant = players.iloc[players_called([Listing(*row) for row in rows], value)]
     else:

@@ -167,5 +167,5 @@ def _playing_time(players: pd.DataFrame, by: By) -> pd.DataFrame:
     # A player's name and position are those of the longest appearance.
     details = ["player_name", "position"] if by == "player" else []
     groups = players.sort_values("minutes", ascending=False).groupby(KEYS[by])
-    minutes = groups[MINUTES].sum(skipna=False)
+    minutes = groups[MINUTES].agg(lambda each: each.sum(skipna=False))
     return groups[details].first().join(minutes).reset_index()

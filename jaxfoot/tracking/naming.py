@@ -21,6 +21,7 @@ class Listing(NamedTuple):
     id: str
     name: str
     number: int | None
+    anonymous: bool
 
 
 def find_player(match: Match, player: str | int) -> int:
@@ -36,7 +37,9 @@ def find_player(match: Match, player: str | int) -> int:
     '9'
     """
     roster = [
-        Listing(TEAMS[p.team], match.team_names[p.team], p.id, p.name or p.id, p.number)
+        Listing(
+            TEAMS[p.team], match.team_names[p.team], p.id, p.name or p.id, p.number, p.anonymous
+        )
         for p in match.players
     ]
     found = players_called(roster, player)
@@ -58,6 +61,7 @@ def players_called(roster: Sequence[Listing], player: str | int) -> list[int]:
         return found
     if digits.isdecimal() and (found := [row for row in rows if roster[row].number == int(digits)]):
         return found
+    rows = [row for row in rows if not roster[row].anonymous] or rows  # 7 is not anon_7.
     found = called([(roster[row].id, roster[row].name) for row in rows], text, "player")
     return [rows[row] for row in found]
 

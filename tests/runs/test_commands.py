@@ -9,7 +9,7 @@ from kloppy import sportscode
 
 from jaxfoot.report import run_figures, run_folder, type_figures
 from jaxfoot.report.pitch import save_figure
-from jaxfoot.runs import Vocabulary, detect, load_runs
+from jaxfoot.runs import RunRules, Vocabulary, detect, load_runs
 from jaxfoot.tracking import Player, write
 
 
@@ -122,6 +122,9 @@ def test_profile_similar_and_sweep(cli, folder, tmp_path):
         ("cluster MATCH -o MATCH", "it is a file"),
         ("detect MATCH -o MATCH", "also an input"),
         ("detect MATCH -o new.csv --rule speed=1", "start_speed"),
+        ("detect MATCH -o new.csv --rule start_acceleration=1", "--rules paper"),
+        ("search MATCH --sort size", "Choose from: threat"),
+        ("search MATCH --at-least threat", "--at-least threat=NUMBER"),
         ("label MATCH --vocabulary MATCH -o new.csv", "Cannot read a vocabulary"),
         ("search MATCH --points 1,2,3", "two or more points"),
         ("search MATCH --name zigzag", "overlap"),
@@ -137,8 +140,60 @@ def test_mistakes(cli, match_files, tmp_path, monkeypatch, command, message):
     assert not list(tmp_path.iterdir())
 
 
-def test_detection_and_search_load_no_jax():
-    code = "import sys; from jaxfoot.runs import RunIndex, detect; sys.exit('jax' in sys.modules)"
+def test_the_best_runs_never_found(cli, folder, tmp_path):
+    table = load_runs(folder).table
+    expected = table[(table.team == "away") & ~table.received].nlargest(3, "value")
+    options = "--team", "away", "--no-received", "--sort", "value", "--count", 3
+    assert cli("runs", "search", folder, *options, "-o", tmp_path / "best.csv")[0] == 0
+    assert pd.read_csv(tmp_path / "best.csv").run.tolist() == expected.run.tolist()
+    cli("runs", "clips", folder, *options, "-o", tmp_path / "best.xml")
+    codes = sportscode.load(str(tmp_path / "best.xml")).codes
+    assert {code.labels["Run"] for code in codes} == set(expected.run)
+    options = "--by", "team", "--of", "all", "--received", "--at-least", "distance=15"
+    cli("runs", "profile", folder, *options, "--sort", "value", "-o", tmp_path / "teams.csv")
+    totals = table[table.received & (table.distance >= 15)].groupby("team").value.sum()
+    found = pd.read_csv(tmp_path / "teams.csv").value.tolist()
+    assert found == pytest.approx(sorted(totals, reverse=True), abs=1e-4)
+
+
+def test_a_vocabulary_keeps_the_papers_rules(cli, match_files, tmp_path):
+    options = "--k", 2, "--no-figures", "--no-value", "--rules", "paper"
+    cli("runs", "cluster", match_files[0], *options, "-o", tmp_path)
+    output = "-o", tmp_path / "next.parquet"
+    cli("runs", "label", match_files[1], "--no-value", "--vocabulary", tmp_path, *output)
+    assert load_runs(tmp_path / "next.parquet").rules == RunRules()
+    assert "without --no-value" in cli("runs", "search", tmp_path, "--received")[2]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "detect FOLDER -o out.csv",
+        "label FOLDER --vocabulary FOLDER -o out.parquet",
+        "search FOLDER -o out.parquet",
+        "profile FOLDER --of all -o out.csv",
+        "similar FOLDER --player home:9 --min-runs 1 -o out.csv",
+        "clips FOLDER -o out.xml",
+        "sweep FOLDER --k 2 -o out.svg",
+    ],
+)
+def test_an_output_replaces_only_its_own_kind(cli, folder, tmp_path, monkeypatch, command):
+    monkeypatch.chdir(tmp_path)
+    words = ["runs", *(folder if word == "FOLDER" else word for word in command.split())]
+    (output := tmp_path / words[-1]).write_text("mine")
+    assert (cli(*words)[0], output.read_text()) == (2, "mine")
+    assert [cli(*words, "--overwrite")[0], cli(*words)[0]] == [0, 0]
+
+
+def test_saved_runs_need_no_jax(folder, tmp_path):
+    code = f"""
+import sys
+from jaxfoot.cli import app
+for command in "search", "profile", "clips":
+    output = {str(tmp_path)!r} + "/" + command + (".xml" if command == "clips" else ".csv")
+    app(["runs", command, {str(folder)!r}, "--sort", "value", "-o", output], standalone_mode=False)
+sys.exit("jax" in sys.modules)
+"""
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 

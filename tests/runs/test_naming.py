@@ -13,14 +13,14 @@ def match(scene):
         Player(HOME, "a:1", "Thomas Müller", number=25),
         Player(HOME, "25", "Thomas Partey", number=7),
         Player(HOME, "p3", "Serge Gnabry", number=22),
-        Player(HOME, "p4"),
+        Player(HOME, "anon_4", anonymous=True),
         Player(AWAY, "p5", "Jadon Sancho", number=7),
     )
     return replace(scene(), players=players, team_names=("FC Bayern", "Borussia Dortmund"))
 
 
 def test_every_way_to_name_a_player(match):
-    meant = {"a:1": 0, "MULLER": 0, "#25": 0, "25": 1, "home:7": 1, 22: 2, "P4": 3}
+    meant = {"a:1": 0, "MULLER": 0, "#25": 0, "25": 1, "home:7": 1, 22: 2, "anon_4": 3, "P3": 2}
     meant |= {"dortmund: 7": 4, "away:sancho": 4}
     assert {typed: find_player(match, typed) for typed in meant} == meant
 
@@ -32,6 +32,7 @@ def test_every_way_to_name_a_player(match):
         ("thomas", "Thomas Müller, Thomas Partey"),
         ("away:22", "no player '22'. Choose from: Jadon Sancho"),
         ("psg:7", "no team 'psg'"),
+        (4, "no player '4'"),
         ("", "no player"),
     ],
 )

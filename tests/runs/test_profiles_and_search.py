@@ -5,7 +5,7 @@ import pytest
 
 from jaxfoot import JaxfootError
 from jaxfoot.runs import RunIndex, detect, profile, similar_players, top_types
-from jaxfoot.tracking import Player
+from jaxfoot.tracking import AWAY, Player
 
 
 def test_rates_count_matches_without_a_run(scene):
@@ -14,6 +14,26 @@ def test_rates_count_matches_without_a_run(scene):
     for by in ("player", "team"):
         (row,) = profile(runs, by, "name").itertuples()
         assert (row.runs, row.share, row.per_90) == (1, 1, pytest.approx(90 / minutes, abs=0.01))
+
+
+def test_rates_count_time_in_view_alike_for_teams_and_players(scene):
+    match = scene()
+    match.positions[match.time > 8, :3] = np.nan  # the whole outfield
+    match.possession[match.time <= 1] = AWAY
+    runs = detect([match, replace(scene(), name="next")], same_teams=True).select(match="scene")
+    for by in ("player", "team"):
+        (row,) = profile(runs, by, "all").itertuples()
+        assert (row.per_90, row.per_30_in_possession) == pytest.approx((5400 / 8, 1800 / 7), 0.001)
+
+
+def test_a_shirt_number_is_looked_up_match_by_match(scene):
+    def wearing(name, numbers):
+        players = (replace(p, number=n) for p, n in zip(scene().players, numbers, strict=True))
+        return replace(scene(), name=name, players=tuple(players))
+
+    runs = detect([wearing("a", [7, 8, 9, 1, 7]), wearing("b", [8, 7, 9, 1, 2])], value=False)
+    assert runs.select(player=7).table["match"].tolist() == ["a"]
+    assert len(runs.select(player="away:7")) == 0
 
 
 def test_unnamed_teams_are_kept_apart_and_named_ones_joined(scene):

@@ -10,7 +10,7 @@ import typer
 from jaxfoot.cli import options
 from jaxfoot.cli.outputs import Overwrite, write_match
 from jaxfoot.cli.process import collector_paused
-from jaxfoot.errors import JaxfootError
+from jaxfoot.errors import JaxfootError, as_options
 from jaxfoot.files import claim, kinds
 
 app = typer.Typer()
@@ -31,12 +31,14 @@ def import_(
             "statsperform or tracab. Leave it out for a table.",
         ),
     ] = None,
-    units: options.Units = "m",
-    origin: options.Origin = "centre",
+    units: options.Units = None,
+    origin: options.Origin = None,
     pitch: options.PitchSize = None,
     frame_rate: options.FrameRate = None,
     home: options.Home = None,
     home_players: options.HomePlayers = None,
+    ball: options.Ball = None,
+    columns: options.Columns = None,
     direction: options.Direction = None,
     encoding: options.Encoding = "utf-8",
     overwrite: Overwrite = False,
@@ -74,12 +76,14 @@ def info(
     as_json: Annotated[
         bool, typer.Option("--json", help="Print a line of JSON for each match.")
     ] = False,
-    units: options.Units = "m",
-    origin: options.Origin = "centre",
+    units: options.Units = None,
+    origin: options.Origin = None,
     pitch: options.PitchSize = None,
     frame_rate: options.FrameRate = None,
     home: options.Home = None,
     home_players: options.HomePlayers = None,
+    ball: options.Ball = None,
+    columns: options.Columns = None,
     direction: options.Direction = None,
     encoding: options.Encoding = "utf-8",
 ) -> None:
@@ -124,7 +128,7 @@ def _describe(summary: dict[str, Any]) -> str:
             "Dropped",
             ", ".join(f"{n:,} {what}" for what, n in summary["dropped"].items()) or "nothing",
         ),
-        *(("Note", note) for note in summary["notes"]),
+        *(("Note", as_options(note)) for note in summary["notes"]),
     ]
     lines = [summary["name"], *(f"  {label:<10}{text}" for label, text in rows)]
     return "\n".join("".join(filter(str.isprintable, line)) for line in lines)

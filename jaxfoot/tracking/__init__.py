@@ -11,6 +11,7 @@ from jaxfoot.tracking.io.reading import read
 from jaxfoot.tracking.io.sample import sample_match
 from jaxfoot.tracking.io.store import write
 from jaxfoot.tracking.match import AWAY, HOME, NOBODY, TEAMS, Match, Pitch, Player
+from jaxfoot.tracking.recognition import Fingerprint
 from jaxfoot.tracking.summary import summarise
 
 __all__ = [
@@ -22,6 +23,7 @@ __all__ = [
     "BallState",
     "Batch",
     "Feed",
+    "Fingerprint",
     "Kicks",
     "Match",
     "Outcome",

@@ -55,6 +55,8 @@ class Original(msgspec.Struct, frozen=True):
     goalkeepers: list[tuple[int, str]]
     changes: dict[str, list[tuple[int, int, float, int]]]
     """For each inferred label, the frame, period, time and value wherever it changes."""
+    periods: dict[int, int] = msgspec.field(default_factory=dict)
+    """How many frames each period has."""
 
     def holds(self, match: MatchFields, label: str) -> bool:
         """Whether an inferred label is as it was, though frames were removed or times shifted."""
@@ -83,6 +85,12 @@ def team_fingerprints(match: MatchFields) -> tuple[int, int]:
     return fingerprint(match, home), fingerprint(match, ~home)
 
 
+def period_lengths(match: MatchFields) -> dict[int, int]:
+    """How many frames each period has."""
+    numbers, counts = np.unique(match.period, return_counts=True)
+    return dict(zip(numbers.tolist(), counts.tolist(), strict=True))
+
+
 def metadata_of(match: MatchFields) -> dict[bytes, bytes]:
     """The metadata of a match's table."""
     facts = Facts(
@@ -97,7 +105,9 @@ def metadata_of(match: MatchFields) -> dict[bytes, bytes]:
         fingerprint=fingerprint(match),
     )
     changes = {label: _changes(match, label) for label in FRAME_LABELS if label in match.inferred}
-    original = Original(VERSION, team_fingerprints(match), _goalkeepers(match), changes)
+    original = Original(
+        VERSION, team_fingerprints(match), _goalkeepers(match), changes, period_lengths(match)
+    )
     one, other = encode_facts(KEY, facts), encode_facts(ORIGINAL_KEY, original)
     attributes = json.loads(one[PANDAS_ATTRS]) | json.loads(other[PANDAS_ATTRS])
     return one | other | {PANDAS_ATTRS: json.dumps(attributes).encode()}

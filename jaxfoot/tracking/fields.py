@@ -42,6 +42,11 @@ class Player:
     anonymous: bool = False
     number: int | None = None
 
+    @property
+    def is_listed_in_goal(self) -> bool:
+        """Whether `position` says goalkeeper. `Match.goalkeeper` says who really keeps goal."""
+        return (self.position or "").lower() in ("gk", "goalkeeper")
+
 
 @dataclass(frozen=True, eq=False)
 class MatchFields:

@@ -70,6 +70,11 @@ def _shortcomings(match: Match) -> list[str]:
         for team, name in enumerate(TEAMS)
         if not match.goalkeeper[:, match.team == team].any()
     ]
+    if np.isnan(match.ball[:, 0]).all():
+        notes.append(
+            "No ball was found. If the table has one under another name, give that with "
+            "`ball=`, or its columns ball_x and ball_y with `columns=`."
+        )
     if (match.possession == NOBODY).all():
         notes.append("Could not infer possession: nobody is seen in control of the ball.")
     first, end = match.stretches.T

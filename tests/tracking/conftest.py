@@ -39,6 +39,25 @@ def clip(simulated):
 
 
 @pytest.fixture
+def play(simulated):
+    """Twenty seconds, with no labels."""
+    return _plain(simulated.between(1, 50, 70))[REQUIRED].reset_index(drop=True)
+
+
+@pytest.fixture(scope="session")
+def widen():
+    """A long table as a wide one: `widen(table, "{}_{}".format)`, from team and player."""
+
+    def build(table, name="{}_{}".format):
+        pairs = table.pivot(index="time", columns=["team", "player"], values=["x", "y"])
+        pairs.columns = [f"{'ball' if t == 'ball' else name(t, p)}_{axis}" for axis, t, p in pairs]
+        labels = [column for column in ("possession", "in_play") if column in table]
+        return pairs.join(table.groupby("time")[labels].first()).reset_index()
+
+    return build
+
+
+@pytest.fixture
 def scene():
     """A table from paths: `scene(4, ball=lambda t: (t, 0), home_7=(1, 2))`, at 10 Hz."""
 

@@ -176,7 +176,7 @@ def test_kloppys_wide_export(files, tmp_path):
     dataset = sportec.load_tracking(*files("sportec")[::-1], coordinates="sportec")
     expected, home = read(dataset), dataset.metadata.teams[0]
     dataset.to_df().to_csv(tmp_path / "m.csv")
-    with pytest.raises(JaxfootError, match="--home-players"):
+    with pytest.raises(JaxfootError, match="home_players="):
         read(tmp_path / "m.csv")
     players = ",".join(player.id for player in expected.players if player.team == 0)
     match = read(tmp_path / "m.csv", home_players=players, home=home.team_id)

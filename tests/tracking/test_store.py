@@ -57,7 +57,7 @@ def test_newer_and_damaged_metadata(change, message, tmp_path):
 
 
 def test_between_keeps_the_facts_of_the_whole_match(simulated):
-    part = simulated.between(2, 10, 11)
+    part = simulated.between(2, "0:10", 11)
     np.testing.assert_allclose(part.time, np.linspace(10, 11, 11))
     assert (part.players, part.home_direction) == (simulated.players, simulated.home_direction)
     for arguments, message in (((3,), "no period 3"), ((1, 500, 600), "runs from 0 to")):
@@ -79,3 +79,12 @@ def test_a_bad_file_does_not_cost_the_others(clip, tmp_path, capsys, caplog):
         batch.raise_if_failed()
     with pytest.raises(JaxfootError, match="None of the 2"):
         list(read_many([paths[1], tmp_path / "gone.csv"]))
+
+
+def test_a_copy_can_count_once(bare, tmp_path, caplog):
+    halves = {"a": 1, "b": 2, "copy": 1}
+    for name, period in halves.items():
+        bare[bare.period == period].to_parquet(tmp_path / f"{name}.parquet")
+    batch = read_many([tmp_path / f"{name}.parquet" for name in halves], distinct=True)
+    assert ([match.name for match in batch], batch.failed) == (["a", "b"], {})
+    assert "copy holds the same match as a" in caplog.text

@@ -115,7 +115,7 @@ def test_the_refusal_gives_a_line_that_works(options, bare, cli, tmp_path, asser
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
 def test_other_encodings(encoding, clip, tmp_path, assert_same):
     clubs(clip).to_csv(tmp_path / "m.csv", index=False, encoding=encoding)
-    with pytest.raises(JaxfootError, match=f"--encoding {encoding}"):
+    with pytest.raises(JaxfootError, match=f"encoding='{encoding}'"):
         read(tmp_path / "m.csv")
     match = read(tmp_path / "m.csv", encoding=encoding, home="atlético")
     assert match.team_names == ("Atlético", "Köln")
@@ -124,19 +124,17 @@ def test_other_encodings(encoding, clip, tmp_path, assert_same):
 
 def test_frames_need_a_rate(clip, assert_same):
     counted = clip.assign(frame=(clip.time * 10).round().astype(int))
-    for table in (counted.drop(columns="time"), counted.assign(time=clip.time // 1)):
-        with pytest.raises(JaxfootError, match="frame_rate=25"):
+    # A rate is suggested only where a clock of whole seconds shows it.
+    for table, rate in (
+        (counted.drop(columns="time"), "'HZ'"),
+        (counted.assign(time=clip.time // 1), 10),
+    ):
+        with pytest.raises(JaxfootError, match=f"frame_rate={rate}"):
             read(table)
         assert_same(read(table, frame_rate=10), read(clip))
 
 
-def widen(table, name):
-    pairs = table.pivot(index="time", columns=["team", "player"], values=["x", "y"])
-    pairs.columns = [f"{'ball' if t == 'ball' else name(t, p)}_{axis}" for axis, t, p in pairs]
-    return pairs.join(table.groupby("time")[["possession", "in_play"]].first()).reset_index()
-
-
-def test_wide_tables(clip, assert_same):
+def test_wide_tables(clip, widen, assert_same):
     expected = read(clip)
     assert_same(read(widen(clip, "{}_{}".format)), expected)
     assert_same(read(widen(clubs(clip), "{}_{}".format), home="Atlético"), expected)

@@ -15,16 +15,7 @@ def assemble(seen: Sightings, name: str, *, keep_players: bool = False) -> Match
 
     `seen` is used up: it is left with one stamp for each frame of the match.
     """
-    sane = (np.abs(seen.x) < 1e9) & (np.abs(seen.y) < 1e9)
-    if not sane.all():
-        seen.count(STRAYS, int((~sane & np.isfinite(seen.x) & np.isfinite(seen.y)).sum()))
-        seen.drop(~sane)
-    # Some vendors number the interval -1.
-    untimed = ~np.isfinite(seen.time) | ~(seen.period >= 0)
-    if untimed.any():
-        seen.drop(untimed[seen.stamp], "rows with no time or period")
-    if not (seen.who != BALL).any():
-        raise JaxfootError("No player is seen in it. It needs rows with a time, a team, x and y.")
+    drop_unusable(seen)
     _merge_stamps(seen)
     if not keep_players:
         settle_identities(seen, _match_clock(seen.period, seen.time))
@@ -58,6 +49,23 @@ def assemble(seen: Sightings, name: str, *, keep_players: bool = False) -> Match
         filled=filled,
         frame=seen.frame,
     )
+
+
+def drop_unusable(seen: Sightings) -> None:
+    """Remove the rows that have no position or no time."""
+    sane = (np.abs(seen.x) < 1e9) & (np.abs(seen.y) < 1e9)
+    if not sane.all():
+        no_x, no_y = np.isnan(seen.x), np.isnan(seen.y)
+        seen.count(STRAYS, int((~sane & ~no_x & ~no_y).sum()))
+        if halves := int((no_x != no_y).sum()):
+            seen.notes.append(f"{halves:,} positions have only one coordinate, and are not seen.")
+        seen.drop(~sane)
+    # Some vendors number the interval -1.
+    untimed = ~np.isfinite(seen.time) | ~(seen.period >= 0)
+    if untimed.any():
+        seen.drop(untimed[seen.stamp], "rows with no time or period")
+    if not (seen.who != BALL).any():
+        raise JaxfootError("No player is seen in it. It needs rows with a time, a team, x and y.")
 
 
 def _merge_stamps(seen: Sightings) -> None:
@@ -106,7 +114,8 @@ def _check_clock(period: Int[np.ndarray, " frames"], time: Float[np.ndarray, " f
             raise JaxfootError(
                 f"Period {number:g} runs from {clock[0]:.10g} to {clock[-1]:.10g} s, and the limit "
                 f"is {limits.PERIOD_SECONDS // 3600} hours. Remove the stray timestamp or, if "
-                "these are milliseconds or frames, call the column time_ms or frame."
+                "these are milliseconds or frames, call the column time_ms or frame. "
+                "If these are several matches, give each its own file."
             )
     if sum(clock[-1] - clock[0] for clock in clocks) > limits.MATCH_SECONDS:
         raise JaxfootError(

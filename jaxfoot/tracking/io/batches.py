@@ -1,35 +1,48 @@
 """Many matches, one at a time, where a bad file does not cost the work on the others."""
 
+import logging
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 from jaxfoot.errors import Failures, JaxfootError
 from jaxfoot.files import PathLike
-from jaxfoot.tracking.io.reading import match_name, read
+from jaxfoot.tracking.io.conventions import ReadOptions
+from jaxfoot.tracking.io.explaining import match_name
+from jaxfoot.tracking.io.reading import read
 from jaxfoot.tracking.match import Match
+from jaxfoot.tracking.recognition import DistinctMatches
+
+logger = logging.getLogger(__name__)
 
 
 class Batch:
     """Iterate over it for the readable matches; `failed` then holds the others' messages."""
 
-    def __init__(self, paths: Iterable[PathLike], options: dict[str, Any]) -> None:
-        distinct: dict[str, Path] = {}
+    def __init__(
+        self, paths: Iterable[PathLike], options: ReadOptions, distinct: bool = False
+    ) -> None:
+        files: dict[str, Path] = {}
         for path in map(Path, paths):
-            distinct.setdefault(os.path.realpath(path), path)
-        self.paths = list(distinct.values())
+            files.setdefault(os.path.realpath(path), path)
+        self.paths = list(files.values())
         self.failed = Failures()
-        self._options = options
+        self._options, self._distinct = options, distinct and len(files) > 1
 
     def __iter__(self) -> Iterator[Match]:
         if not self.paths:
             raise JaxfootError("No match was given. Name at least one file.")
         self.failed.clear()
+        earlier = DistinctMatches()
         for path, name in zip(self.paths, _distinct_names(self.paths), strict=True):
             with self.failed.skipping(path, alone=len(self.paths) == 1):
-                yield read(path, name=name, **self._options)
+                match = read(path, name=name, **self._options)
+                if self._distinct and (first := earlier.add(match)):
+                    logger.warning("%s holds the same match as %s, which counts once.", name, first)
+                else:
+                    yield match
         if len(self.failed) == len(self.paths):
             raise JaxfootError(f"None of the {len(self.paths)} files could be read.")
 
@@ -42,12 +55,23 @@ class Batch:
             )
 
 
-def read_many(paths: Iterable[PathLike], **options: Any) -> Batch:
+def read_many(
+    paths: Iterable[PathLike] | PathLike, *, distinct: bool = False, **options: Unpack[ReadOptions]
+) -> Batch:
     """Read matches one at a time, with distinct names; a file given twice is read once.
 
     A bad file is logged as a warning and skipped. It is an error if none is readable.
+
+    Args:
+        paths: The CSV or Parquet files.
+        distinct: Skip, with a warning, a file whose play is that of an earlier one.
+        options: Any of `read`'s options but `name`. They apply to every file.
+
+    >>> batch = jaxfoot.tracking.read_many(["match.parquet", "other.parquet"])
+    >>> [each.name for each in batch], batch.failed
+    (['match', 'other'], {})
     """
-    return Batch(paths, options)
+    return Batch([paths] if isinstance(paths, str | os.PathLike) else paths, options, distinct)
 
 
 def _distinct_names(paths: list[Path]) -> list[str]:

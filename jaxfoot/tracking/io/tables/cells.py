@@ -19,8 +19,6 @@ EMPTY = ("", "na", "n/a", "#n/a", "nan", "<na>", "nat", "null", "none", "-", "\\
 _FLAGS = {
     **dict.fromkeys(("1", "true", "t", "yes", "y", "alive", "live", "wahr", "vrai"), 1),
     **dict.fromkeys(("0", "false", "f", "no", "n", "dead", "falsch", "faux"), 0),
-    **dict.fromkeys(("visible", "detected"), 1),
-    **dict.fromkeys(("estimated", "extrapolated", "interpolated"), 0),
     **dict.fromkeys(EMPTY, UNKNOWN),
 }
 _NUMBER = r"^[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity)$"
@@ -41,20 +39,25 @@ def numbers(column: Column, name: str) -> Float[np.ndarray, " rows"]:
     return _values(column, np.nan)
 
 
-def seconds(column: Column, name: str) -> Float[np.ndarray, " rows"]:
-    """Seconds from numbers, durations, mm:ss and hh:mm:ss clocks, or since the earliest date."""
+def seconds(column: Column, name: str, ticks_a_second: float = 1.0) -> Float[np.ndarray, " rows"]:
+    """Seconds from numbers, durations, mm:ss and hh:mm:ss clocks, or since the earliest date.
+
+    `ticks_a_second` is the unit of plain numbers.
+    """
     kind = column.type
     if pa.types.is_duration(kind) or pa.types.is_time(kind) or pa.types.is_timestamp(kind):
         ticks = column.cast(pa.int32() if kind.bit_width == 32 else pa.int64())
         if pa.types.is_timestamp(kind):
             ticks = pc.subtract(ticks, pc.min(ticks))
         return numbers(ticks, name) / {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}[kind.unit]
+    if _is_text(column):
+        return _each_distinct(column, lambda values: _clock(values, name, ticks_a_second))
     if pa.types.is_float32(kind):
         # Its shortest decimal is what was meant: 0.04, and not 0.039999999.
-        return _each_distinct(column, lambda values: numbers(values.cast(pa.string()), name))
-    if _is_text(column):
-        return _each_distinct(column, lambda values: _clock(values, name))
-    return numbers(column, name)
+        ticks = _each_distinct(column, lambda values: numbers(values.cast(pa.string()), name))
+    else:
+        ticks = numbers(column, name)
+    return ticks if ticks_a_second == 1 else ticks / ticks_a_second
 
 
 def names(column: Column) -> tuple[Int[np.ndarray, " rows"], list[str]]:
@@ -67,7 +70,9 @@ def names(column: Column) -> tuple[Int[np.ndarray, " rows"], list[str]]:
             f"A column of names has over {limits.TRACKS:,} different values. Check the header."
         )
     texts = [text or "" for text in values.cast(pa.string()).to_pylist()]
-    return codes, [re.sub(r"^(\d+)[.,]0+$", r"\1", _spelling(text)) for text in texts]
+    # An apostrophe keeps a spreadsheet from running a name as a formula, and is no part of it.
+    texts = [re.sub(r"^'(?=[=+@-])", "", _spelling(text)) for text in texts]
+    return codes, [re.sub(r"^(-?\d+)[.,]0+$", r"\1", text) for text in texts]
 
 
 def periods(column: Column) -> np.ndarray:
@@ -81,26 +86,31 @@ def periods(column: Column) -> np.ndarray:
     return numbers(pa.chunked_array([texts], pa.string()), "period")[codes]
 
 
-def frame_numbers(column: Column) -> Int[np.ndarray, " rows"] | None:
-    """Whole numbers or UNKNOWN, and None for a column that holds something else."""
+def frame_numbers(
+    column: Column, rows: Int[np.ndarray, " chosen"] | slice = slice(None)
+) -> Int[np.ndarray, " chosen"] | None:
+    """Whole numbers or UNKNOWN in the chosen rows, and None for a column of something else."""
     if pa.types.is_integer(column.type):
-        return _values(column.cast(pa.int64(), safe=False), UNKNOWN)
+        return _values(column.cast(pa.int64(), safe=False), UNKNOWN)[rows]
     try:
-        values = np.nan_to_num(numbers(column, "frame"), nan=UNKNOWN)
+        values = np.nan_to_num(numbers(column, "frame")[rows], nan=UNKNOWN)
     except (JaxfootError, pa.ArrowException):
         return None
     whole = (values == np.floor(values)) & (np.abs(values) < 2**53)
     return values.astype(np.int64) if whole.all() else None
 
 
-def flags(column: Column, name: str) -> Int[np.ndarray, " rows"]:
+def flags(
+    column: Column, name: str, more_words: dict[str, int] | None = None
+) -> Int[np.ndarray, " rows"]:
     """1, 0 or UNKNOWN."""
+    words = _FLAGS | (more_words or {})
     if pa.types.is_boolean(column.type):
         return _values(column.cast(pa.int8()), UNKNOWN)
     codes, texts = names(column)
-    if wrong := [text for text in texts if text.lower() not in _FLAGS]:
+    if wrong := [text for text in texts if text.lower() not in words]:
         raise JaxfootError(f"Column {name} holds {wrong[0][:40]!r}. Write true or false.")
-    return np.array([_FLAGS[text.lower()] for text in texts], np.int8)[codes]
+    return np.array([words[text.lower()] for text in texts], np.int8)[codes]
 
 
 def _values(column: Column, empty: float) -> np.ndarray:
@@ -188,7 +198,7 @@ def _parse(text: Column, name: str, pattern: str, kind: str) -> Column:
     return text
 
 
-def _clock(column: Column, name: str) -> Float[np.ndarray, " rows"]:
+def _clock(column: Column, name: str, ticks_a_second: float) -> Float[np.ndarray, " rows"]:
     if pc.any(pc.match_substring_regex(column.cast(pa.string()), r"^\d{4}-\d\d-\d\d")).as_py():
         zoned = pc.any(pc.match_substring_regex(column, r"(Z|[+-]\d\d:\d\d)$")).as_py()
         return seconds(column.cast(pa.timestamp("ns", "UTC" if zoned else None)), name)
@@ -198,4 +208,4 @@ def _clock(column: Column, name: str) -> Float[np.ndarray, " rows"]:
     plain = numbers(pc.if_else(pc.is_valid(parts), None, text), name)
     # Rounding makes 01:00.04 the same float as 60.04.
     clock = np.round(3600 * np.nan_to_num(hours) + 60 * minutes + rest, 9)
-    return np.where(np.isnan(plain), clock, plain)
+    return np.where(np.isnan(plain), clock, plain / ticks_a_second)

@@ -9,10 +9,7 @@ import pyarrow as pa
 import pytest
 
 from jaxfoot import JaxfootError
-from jaxfoot.tracking import read_provider
-from jaxfoot.tracking.io.conventions import Conventions
-from jaxfoot.tracking.io.from_fastforward import from_fastforward
-from jaxfoot.tracking.io.reading import complete
+from jaxfoot.tracking import read, read_provider
 from tests.tracking.vendor_formats import SIDES, Play, everyone, write
 
 SYSTEMS = {
@@ -24,10 +21,6 @@ SYSTEMS = {
     "sportec:event": lambda x, y: (x + 52.5, y + 34),
 }
 FRAME = ["frame_id", "period_id", "timestamp", "ball_state", "ball_owning_team_id"]
-
-
-def read(dataset):
-    return complete(from_fastforward(dataset, Conventions()), "match", Conventions())
 
 
 def stand_in(layout="long", system="cdf", provider="secondspectrum", skip=0, **facts):

@@ -10,8 +10,9 @@ import pyarrow as pa
 
 from jaxfoot.errors import JaxfootError
 from jaxfoot.files import PathLike
+from jaxfoot.tracking.io.completing import complete
 from jaxfoot.tracking.io.conventions import Conventions
-from jaxfoot.tracking.io.reading import complete, explained, match_name
+from jaxfoot.tracking.io.explaining import explained, match_name
 from jaxfoot.tracking.io.vendors import (
     epts,
     hawkeye,

@@ -27,6 +27,8 @@ _MOST_BITS = 34
 _FEWEST_LANDMARKS = 5000
 """A short piece of play is held to the standard of about a match, as many may be looked up."""
 _PAIRS_AT_ONCE = 2**20
+_STRIDES = 2 ** (7 * np.arange(8))
+"""Packs the eight numbers of a cell into one."""
 
 
 class Hits(NamedTuple):
@@ -77,9 +79,6 @@ class Grid:
         return Hits(self._order[stored[close]], new[close], distance[close])
 
 
-_STRIDES = 2 ** (7 * np.arange(8))
-
-
 def _keys(cells: Float[np.ndarray, "rows 8"]) -> Int[np.ndarray, " rows"]:
     return cells.astype(np.int64) @ _STRIDES
 
@@ -89,15 +88,15 @@ def shared_stretches(
 ) -> Iterator[tuple[float, float, float]]:
     """Start and end on the new clock, and the shift to the stored one, of each shared stretch."""
     bits = _surprise(hits, new)
-    hits, bits = (
-        Hits(*(part[bits > _BITS_FOR_CHOICE] for part in hits)),
-        bits[bits > _BITS_FOR_CHOICE],
-    )
+    telling = bits > _BITS_FOR_CHOICE
+    hits, bits = Hits(*(part[telling] for part in hits)), bits[telling]
     sizes = np.maximum([len(known.time), len(new.time)], _FEWEST_LANDMARKS)
     enough = np.log2(sizes).sum() + _MARGIN_BITS
     shift = known.time[hits.stored] - new.time[hits.new]
+    # Two players who ran alike once by chance may do so for a while, but not ten seconds later.
+    pair = new.pair[hits.new] << 24 | (new.time[hits.new] // 10).astype(int)
     for chain in _chains(shift, new.time[hits.new], bits, enough):
-        if _evidence(bits[chain], new.pair[hits.new[chain]], hits.stored[chain]) >= enough:
+        if _evidence(bits[chain], pair[chain], hits.stored[chain]) >= enough:
             stored, first = np.unique(hits.stored[chain], return_index=True)
             yield from _extents(known, stored, shift[chain[first]])
 
@@ -124,9 +123,14 @@ def _extents(
 
 
 def _motion(descriptions: Float[np.ndarray, "rows 8"]) -> Float[np.ndarray, " rows"]:
-    """The typical size of the two velocities and the acceleration, up to that of lively play."""
-    sizes = np.linalg.norm(descriptions.reshape(-1, 4, 2)[:, [0, 1, 3]], axis=2)
-    return (2 * np.cbrt(sizes.prod(axis=1))).clip(0.1, 16)
+    """The typical size of the two velocities and the acceleration, up to that of lively play.
+
+    It is less if they lie along one line, as one straight chase is much like another.
+    """
+    vectors = descriptions.reshape(-1, 4, 2)[:, [0, 1, 3]].astype(float)
+    size = np.cbrt(np.linalg.norm(vectors, axis=2).prod(axis=1))
+    spread = abs(np.linalg.det(vectors.swapaxes(1, 2) @ vectors)) ** 0.25
+    return (2 * np.minimum(size, spread)).clip(0.1, 16)
 
 
 def _surprise(hits: Hits, new: Landmarks) -> Float[np.ndarray, " hits"]:

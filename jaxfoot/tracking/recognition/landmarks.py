@@ -53,7 +53,7 @@ def to_store(match: Match) -> Landmarks:
 
 def to_look_up(match: Match) -> Landmarks:
     """Enough landmarks to include a copy's stored ones, even if that copy had fewer players."""
-    return _find(match, None, per_slot=3, neighbours=3, least_offset=0)
+    return _find(match, None, per_slot=3, neighbours=3, least_offset=0.0)
 
 
 def _find(

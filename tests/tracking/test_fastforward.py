@@ -93,10 +93,11 @@ def test_sparks_plain_milliseconds(own, assert_same):
     assert_same(read(dataset), own, metres=1e-4)
 
 
-def test_a_ball_put_on_the_centre_spot_is_not_seen():
-    dataset = stand_in("long_ball", "kloppy")
+@pytest.mark.parametrize(("provider", "origin"), [("sportec", 0.5), ("statsperform", 0.0)])
+def test_a_ball_put_at_the_vendors_origin_is_not_seen(provider, origin):
+    dataset = stand_in("long_ball", "kloppy", provider)
     table = dataset.tracking.to_pandas()
-    table.loc[table.frame_id == 10_004, ["ball_x", "ball_y"]] = 0.5
+    table.loc[table.frame_id == 10_004, ["ball_x", "ball_y"]] = origin
     dataset.tracking = pa.Table.from_pandas(table)
     assert np.flatnonzero(np.isnan(read(dataset).ball[:, 0])).tolist() == [4]
 

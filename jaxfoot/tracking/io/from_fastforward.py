@@ -218,8 +218,10 @@ def _mend(seen: Sightings, facts: dict, periods: pa.Table) -> None:
         for period in periods.to_pylist():
             frames = seen.period == period["period_id"]
             seen.time[frames] = (seen.frame[frames] - period["start_frame_id"]) / facts["fps"]
-    # It puts a ball that the file lacks exactly on the centre spot, and Sportec's out of play.
-    made_up = (seen.who == BALL) & (np.hypot(seen.x, seen.y) < 1e-4)
+    # It puts a ball that the file lacks at the vendor's (0, 0), and Sportec's out of play.
+    pitch = seen.pitch or Pitch()
+    x, y = (pitch.length / 2, pitch.width / 2) if provider == "statsperform" else (0, 0)
+    made_up = (seen.who == BALL) & (np.hypot(np.abs(seen.x) - x, np.abs(seen.y) - y) < 1e-4)
     if provider == "sportec":
         frames = seen.stamp[made_up]
         seen.in_play[frames[seen.possession[frames] == UNKNOWN]] = UNKNOWN

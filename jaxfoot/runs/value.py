@@ -43,6 +43,7 @@ def measure_value(
     runner, start, end = run_frames(match, table[off_ball])
     passes = passes_on_offer(match, runner, start, end, actions)
     by_run = passes.groupby("row")
+    before = passes.worth.where(passes.ball_x.notna()).groupby(passes.row).first()
     best, last = passes.loc[by_run.worth.idxmax()], by_run.nth(-1)
     finish = match.positions[end, runner] * directions(match, end, match.team[runner])[:, None]
     ball = last[["ball_x", "ball_y"]].to_numpy(np.float32)
@@ -50,7 +51,7 @@ def measure_value(
         outcomes(match, actions, runner, start, end)
         | {
             "control": best.control.to_numpy(),
-            "value": best.worth.to_numpy() - by_run.worth.first().to_numpy(),
+            "value": best.worth.to_numpy() - before.to_numpy(),
             "space": space_opened(
                 match, runner, start, np.minimum(last.frame.to_numpy(), end), ball
             ),

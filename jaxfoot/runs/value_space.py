@@ -14,7 +14,9 @@ from jaxfoot.tracking.match import Match
 COLUMNS, ROWS = 32, 20
 MARKING_METRES = 8.0
 """A defender who stays this far from the runner is half counted as following him."""
-RUNS_PER_CALL = 16
+USABLE_METRES = 10.0
+"""Space counts only this close to a team-mate."""
+RUNS_PER_CALL = 32
 PerRun = Int[np.ndarray, " runs"]
 
 
@@ -68,7 +70,9 @@ def with_and_without_following(
 
 @jax.jit
 def _gain(real: Snapshot, unfollowed: Snapshot, points: Float[Array, "places 2"]) -> Array:
-    def control(snapshot: Snapshot) -> Array:
-        return pitch_control(without_offside(snapshot), points)
-
-    return jax.nn.relu(control(real) - control(unfollowed)).mean(-1)
+    gain = pitch_control(without_offside(real), points)
+    gain -= pitch_control(without_offside(unfollowed), points)
+    # Far from everyone, whole empty halves of the pitch change hands over nothing.
+    squared = ((real.attackers[:, :, None] - points[None, None]) ** 2).sum(-1)
+    usable = (squared < USABLE_METRES**2).any(1)
+    return (usable * jax.nn.relu(gain)).mean(-1)

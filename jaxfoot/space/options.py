@@ -16,6 +16,8 @@ LEADS = (0.0, 0.7, 1.4, 2.1)
 """Seconds of a player's present movement by which a pass may lead him."""
 PUSHES = (0.0, 2.0, 4.0, 7.0)
 """Metres further towards goal at which it may be aimed."""
+MARGINS = (3.0, 1.0)
+"""Metres from the goal lines and touchlines within which a pass would run out."""
 _LEADS, _PUSHES = (part.reshape(-1, 1) for part in np.meshgrid(LEADS, PUSHES))
 
 
@@ -63,7 +65,8 @@ def _best_pass(
         half = jnp.array([[length, width]]) / 2
         to_goal = half * np.array([[1, 0]]) - ahead
         metres = jnp.sqrt((to_goal**2).sum(-1, keepdims=True) + 1)
-        targets = jnp.clip(ahead + to_goal * jnp.minimum(_PUSHES / metres, 0.5), -half, half)
+        inside = half - np.array([MARGINS])
+        targets = jnp.clip(ahead + to_goal * jnp.minimum(_PUSHES / metres, 0.5), -inside, inside)
         alone = Snapshot(ball, player[None], defenders, velocity[None], theirs)
         control = jnp.nan_to_num(pitch_control(alone, targets)) * onside(alone)
         danger = threat(targets, length)

@@ -28,6 +28,7 @@ class Surface:
     frame: int
     team: int
     """HOME or AWAY: whose passes these are."""
+    ball: Float[np.ndarray, "2"]
     points: Float[np.ndarray, "rows columns 2"]
     """The centre of each cell, with y rising by row and x by column."""
     control: Float[np.ndarray, "rows columns"]
@@ -59,20 +60,27 @@ def control_surface(
     frame = _tracked_frame(match, seconds(at), period)
     if np.isnan(match.ball[frame]).any():
         raise JaxfootError(f"The ball is not seen at {seconds(at):g} s. Choose another time.")
-    side = _passing_team(match, frame, team)
-    frames, teams = np.array([frame]), np.array([side])
+    return surface_at(match, frame, _passing_team(match, frame, team), match.ball[frame], cell)
+
+
+def surface_at(
+    match: Match, frame: int, team: int, ball: Float[np.ndarray, "2"], cell: float = 1.0
+) -> Surface:
+    """The surface in a frame, for a team's passes from `ball`."""
+    frames, teams = np.array([frame]), np.array([team])
+    turn = directions(match, frames, teams)[0]
     snapshot = Snapshot(*(part[0] for part in take_snapshots(match, frames, teams)[0]))
-    snapshot = without_offside(snapshot)
+    snapshot = without_offside(snapshot._replace(ball=turn * ball))
     points = cell_centres(
         match.pitch, *(round(size / cell) for size in (match.pitch.length, match.pitch.width))
     )
     control, danger = in_batches(
         lambda some: (pitch_control(snapshot, some), threat(some, float(match.pitch.length))),
         POINTS_PER_CALL,
-        points.reshape(-1, 2) * directions(match, frames, teams)[0],
+        points.reshape(-1, 2) * turn,
     )
     shape = points.shape[:2]
-    return Surface(match, frame, side, points, control.reshape(shape), danger.reshape(shape))
+    return Surface(match, frame, team, ball, points, control.reshape(shape), danger.reshape(shape))
 
 
 def cell_centres(pitch: Pitch, columns: int, rows: int) -> Float[np.ndarray, "rows columns 2"]:

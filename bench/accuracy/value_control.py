@@ -10,12 +10,19 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from bench.accuracy.value_statistics import auc, calibration, fit_logistic, interval, log_loss
+from bench.accuracy.value_statistics import (
+    auc,
+    blocks,
+    calibration,
+    fit_logistic,
+    interval,
+    log_loss,
+)
 from jaxfoot.space import FITTED, ControlModel, Snapshot, pitch_control
 from jaxfoot.space.aims import find_aims
 from jaxfoot.space.control_model import MODEL_FILE
 from jaxfoot.space.snapshots import directions
-from jaxfoot.tracking import Match
+from jaxfoot.tracking import NOBODY, Match
 from jaxfoot.tracking.infer.actions import Outcome
 from jaxfoot.tracking.infer.passes import ball_actions
 
@@ -32,10 +39,10 @@ PRIOR = ControlModel(
     loft_length=30.0,
     stray_length=90.0,
 )
-PRIOR_SPREAD = 0.4
-"""Of each constant's logarithm. A few hundred passes cannot settle eleven constants alone."""
+PRIOR_SPREAD = np.array([0.1 if name.endswith("speed") else 0.4 for name in ControlModel._fields])
+"""Of each constant's logarithm. The speeds are known, and noise would drive them past reason."""
 VALIDATION_SECONDS = 15 * 60
-BLOCK_SECONDS = 30
+BANDS = [0, 0.5, 0.7, 0.85, 1]
 CREDIT = "Fitted on SkillCorner's open broadcast tracking of match 2417. MIT, SkillCorner."
 
 
@@ -46,6 +53,8 @@ class Passes(NamedTuple):
     aim: np.ndarray
     end: np.ndarray
     completed: np.ndarray
+    in_line: np.ndarray
+    """Whether a team-mate in view was near the ball's line. In a broadcast he may be unseen."""
     block: np.ndarray
     late: np.ndarray
     """Whether the pass is in the last 15 minutes of the match."""
@@ -59,10 +68,10 @@ def passes_of(match: Match) -> Passes:
     kicks = kicks[np.isin(kicks.outcome, [Outcome.TEAM_MATE, Outcome.OPPONENT, Outcome.OUT])]
     aims = find_aims(match, kicks)
     end = kicks.end_xy * directions(match, kicks.start, match.team[kicks.player])[:, None]
-    period, time = match.period[kicks.start].astype(int), match.time[kicks.start]
+    period, time = match.period[kicks.start], match.time[kicks.start]
     late = (period == match.period[-1]) & (time > match.time[-1] - VALIDATION_SECONDS)
-    block = time // BLOCK_SECONDS * 100 + period
-    return Passes(aims.snapshots, aims.target, end, kicks.completed, block, late)
+    in_line, block = aims.receiver != NOBODY, blocks(period, time)
+    return Passes(aims.snapshots, aims.target, end, kicks.completed, in_line, block, late)
 
 
 def chances(snapshots: Snapshot, targets: np.ndarray, model: ControlModel = FITTED) -> jax.Array:
@@ -70,8 +79,8 @@ def chances(snapshots: Snapshot, targets: np.ndarray, model: ControlModel = FITT
 
 
 def fit(train: Passes) -> ControlModel:
-    """The most probable constants, given the passes and `PRIOR`."""
-    centre = np.log(np.array(PRIOR))
+    """The most probable constants, given the passes in line with a team-mate and `PRIOR`."""
+    train, centre = train.take(train.in_line), np.log(np.array(PRIOR))
 
     @jax.jit
     @jax.value_and_grad
@@ -94,16 +103,16 @@ def store(model: ControlModel) -> None:
     Path(str(MODEL_FILE)).write_text(json.dumps(stored, indent=1) + "\n", "utf-8")
 
 
-def score(name: str, passes: Passes, train: Passes, model: ControlModel = FITTED) -> None:
+def score(name: str, passes: Passes, train: Passes) -> None:
     """Print the scores of control, and of logistic regressions fitted on `train`."""
     done = passes.completed
-    control = np.asarray(chances(passes.snapshots, passes.aim, model))
+    control = np.asarray(chances(passes.snapshots, passes.aim))
     rivals = {"pass length": [0, 1], "nearest opponent": [0, 2], "both, and lane": [0, 1, 2, 3]}
     found = {"control": control}
     for rival, columns in rivals.items():
         weights = fit_logistic(_features(train)[:, columns], train.completed)
         found[rival] = expit(_features(passes)[:, columns] @ weights)
-    found["control at ball's end"] = np.asarray(chances(passes.snapshots, passes.end, model))
+    found["control at ball's end"] = np.asarray(chances(passes.snapshots, passes.end))
     print(
         f"Control, {name}: {len(done)} passes, "
         f"{done.mean():.1%} completed, {control.mean():.1%} expected"
@@ -111,7 +120,14 @@ def score(name: str, passes: Passes, train: Passes, model: ControlModel = FITTED
     for label, chance in found.items():
         area = interval(lambda rows, chance=chance: auc(done[rows], chance[rows]), passes.block)
         print(f"  {label:22} AUC {area}, log loss {log_loss(done, chance):.3f}")
-    print(calibration(done, control, [0, 0.5, 0.7, 0.85, 1]))
+    best, aimed = found["both, and lane"], passes.in_line
+    lead = interval(lambda r: auc(done[r], control[r]) - auc(done[r], best[r]), passes.block)
+    print(f"  Control's AUC less the last regression's: {lead}")
+    print(calibration(done, control, BANDS))
+    if not aimed.all():
+        print(
+            f"In line with a team-mate in view:\n{calibration(done[aimed], control[aimed], BANDS)}"
+        )
 
 
 def _features(passes: Passes) -> np.ndarray:

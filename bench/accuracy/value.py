@@ -44,8 +44,8 @@ def main(arguments: list[str]) -> None:
         return value_control.store(value_control.fit(train))
     value_control.score("SkillCorner, fitted", train, train)
     value_control.score("SkillCorner, last 15 minutes", passes.take(passes.late), train)
-    runs = value_runs.runs_of(development)
+    runs = value_runs.cases_of(development)
     value_runs.score("SkillCorner, cross-validated", runs)
     for match in map(jaxfoot.read, options.matches):
         value_control.score(match.name, value_control.passes_of(match), train)
-        value_runs.score(match.name, value_runs.runs_of(match), runs)
+        value_runs.score(match.name, value_runs.cases_of(match), runs)

@@ -30,7 +30,7 @@ def control_figure(surface: Surface) -> "Figure":
         surface: From `jaxfoot.space.control_surface`.
 
     >>> from jaxfoot.space import control_surface
-    >>> control_figure(control_surface(match, at=30)).savefig("control.png")
+    >>> control_figure(control_surface(match, at="0:30")).savefig("control.png")
     """
     match = surface.match
     figure, (axes,) = pitch_grid(pitch=match.pitch, width=10)

@@ -70,7 +70,8 @@ def run_frames(match: Match, table: pd.DataFrame) -> tuple[PerRun, PerRun, PerRu
     index = {(TEAMS[player.team], player.id): at for at, player in enumerate(match.players)}
     runner = np.array([index[who] for who in zip(table.team, table.player, strict=True)], int)
     part = "off_ball_" if "off_ball_start_frame" in table else ""
-    return runner, *(table[f"{part}{end}_frame"].to_numpy(int) for end in ("start", "end"))
+    start, end = table[[f"{part}start_frame", f"{part}end_frame"]].to_numpy(int).T
+    return runner, start, end
 
 
 def passes_on_offer(

@@ -4,7 +4,7 @@ import numpy as np
 from jaxtyping import Bool, Float, Int
 
 from jaxfoot.space.aims import find_aims
-from jaxfoot.tracking.infer.actions import BallActions
+from jaxfoot.tracking.infer.actions import BallActions, Kicks
 from jaxfoot.tracking.match import Match
 from jaxfoot.tracking.resample import frame_at
 
@@ -22,9 +22,8 @@ def outcomes(
     A pass counts if it is played or still travelling during the run, or played just after it.
     """
     passes, shots = actions.passes, actions.shots
-    meant_for = np.where(passes.completed, passes.receiver, find_aims(match, passes).receiver)
     last = frames_later(match, end, AFTER_SECONDS)
-    targeted = (meant_for == runner[:, None]) & (passes.end > start[:, None])
+    targeted = (meant_for(match, passes) == runner[:, None]) & (passes.end > start[:, None])
     targeted &= passes.start <= last[:, None]
     shot = (match.team[shots.player] == match.team[runner, None]) & (shots.start >= start[:, None])
     shot &= shots.start <= frames_later(match, end, SHOT_SECONDS)[:, None]
@@ -33,6 +32,11 @@ def outcomes(
         "received": (targeted & passes.completed).any(1),
         "shot": shot.any(1),
     }
+
+
+def meant_for(match: Match, passes: Kicks) -> Int[np.ndarray, " passes"]:
+    """The receiver of each completed pass, and the team-mate in line with any other, or NOBODY."""
+    return np.where(passes.completed, passes.receiver, find_aims(match, passes).receiver)
 
 
 def frames_later(

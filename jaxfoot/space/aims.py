@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from jaxtyping import Bool, Float, Int
 
-from jaxfoot.space.snapshots import Snapshot, directions, take_snapshots
+from jaxfoot.space.snapshots import Points, Snapshot, directions, take_snapshots
 from jaxfoot.tracking.infer.actions import Kicks
 from jaxfoot.tracking.match import NOBODY, Match
 
@@ -53,5 +53,5 @@ def find_aims(match: Match, passes: Kicks) -> Aims:
     )
 
 
-def _complex(points: Float[np.ndarray, "*points 2"]) -> np.ndarray:
-    return points[..., 0] + 1j * points[..., 1]
+def _complex(points: Points) -> np.ndarray:
+    return np.asarray(points[..., 0] + 1j * points[..., 1])

@@ -13,13 +13,13 @@ from functools import partial, reduce
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jaxtyping import Array, ArrayLike, Float
+from jaxtyping import Array, ArrayLike, Float, Real
 
 from jaxfoot.errors import JaxfootError
 from jaxfoot.space.control_model import FITTED, ControlModel, Scalar
 from jaxfoot.space.goal_threat import as_points
 from jaxfoot.space.loops import Loops, device_loops
-from jaxfoot.space.snapshots import Snapshot
+from jaxfoot.space.snapshots import Points, Snapshot
 
 PATH_SHARES = (np.arange(6, dtype=np.float32)[:, None] + 0.5) / 6
 """How far along a pass lie the points at which it may be intercepted."""
@@ -41,7 +41,7 @@ Row = Float[Array, "1 places"]
 
 def pitch_control(
     snapshot: Snapshot,
-    points: Float[ArrayLike, "... xy"] | list | tuple,
+    points: Real[ArrayLike, "... xy"] | list | tuple,
     model: ControlModel = FITTED,
 ) -> Float[Array, "... places"]:
     """The chance that the attackers keep a pass from the ball to each point.
@@ -80,7 +80,7 @@ def _batched(
     places, shared = points.shape[-2], points.ndim == 2
     x, y = points[..., 0], points[..., 1]
 
-    def flat(array: Array, axes: int) -> Array:
+    def flat(array: Points, axes: int) -> Array:
         own = array.shape[-axes:]
         return jnp.broadcast_to(array, batch + own).reshape(math.prod(batch), *own)
 
@@ -108,7 +108,7 @@ def _kept(loops: Loops, snapshot: Snapshot, x: Places, y: Places, model: Control
     ball = _finite(snapshot.ball)
     x, y = _finite(x)[None] - ball[0], _finite(y)[None] - ball[1]
 
-    def players(positions: Array, velocities: Array, delay: Scalar) -> Players:
+    def players(positions: Points, velocities: Points, delay: Scalar) -> Players:
         present = jnp.isfinite(positions).all(-1, keepdims=True)
         origins = _finite(positions) + model.momentum * _finite(velocities) - ball[None]
         return jnp.hstack([origins, jnp.where(present, delay / model.timing_spread, NEVER)])
@@ -133,7 +133,7 @@ def _not_intercepted(
     )
     height = 4 * share * (1 - share) * (length / model.loft_length) ** 2
     within_reach = loops.stage(lambda there: reduce(jnp.add, there / (1 + height**2)), there)
-    return jnp.exp(-model.interception_rate * within_reach[None] * flight / len(share))
+    return jnp.exp(-within_reach[None] * model.interception_rate * flight / len(share))
 
 
 def _race_won(
@@ -169,7 +169,7 @@ def _race_won(
     return loops.stage(won, ours, theirs)[None]
 
 
-def _due(player: Array, x: Array, y: Array, model: ControlModel) -> Array:
+def _due(player: Array, x: Points, y: Points, model: ControlModel) -> Array:
     metres = jnp.sqrt((x - player[0]) ** 2 + (y - player[1]) ** 2 + SOFTENING)
     return player[2] + metres * (1 / (model.player_speed * model.timing_spread))
 
@@ -178,5 +178,5 @@ def _odds_against(lateness: Array) -> Array:
     return jnp.exp(jnp.minimum(lateness, LARGEST_EXPONENT))
 
 
-def _finite(values: Array) -> Array:
+def _finite(values: Points) -> Array:
     return jnp.where(jnp.isfinite(values), values, 0)

@@ -6,7 +6,7 @@ from importlib.resources import files
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jaxtyping import Array, ArrayLike, Float
+from jaxtyping import Array, ArrayLike, Float, Real
 
 from jaxfoot.errors import JaxfootError
 from jaxfoot.tracking.match import Pitch
@@ -19,8 +19,8 @@ _SOFTENING = 3.0
 
 
 def threat(
-    points: Float[ArrayLike, "*places xy"] | list | tuple,
-    pitch_length: Float[ArrayLike, ""] = FITTED_PITCH.length,
+    points: Real[ArrayLike, "*places xy"] | list | tuple,
+    pitch_length: Real[ArrayLike, ""] = FITTED_PITCH.length,
 ) -> Float[Array, "*places"]:
     """The chance that a team scores within 10 s of receiving the ball at each point.
 
@@ -38,7 +38,7 @@ def threat(
     return _threat(as_points(points), pitch_length)
 
 
-def as_points(points: Float[ArrayLike, "*places xy"] | list | tuple) -> Float[Array, "*places 2"]:
+def as_points(points: Real[ArrayLike, "*places xy"] | list | tuple) -> Float[Array, "*places 2"]:
     """The points as a floating array, refused unless its last axis is x and y."""
     array = jnp.asarray(points, float)
     if array.shape[-1:] != (2,):
@@ -47,7 +47,7 @@ def as_points(points: Float[ArrayLike, "*places xy"] | list | tuple) -> Float[Ar
 
 
 def goal_basis(
-    points: Float[Array, "*places 2"], pitch_length: Float[ArrayLike, ""], shape: tuple[int, ...]
+    points: Float[Array, "*places 2"], pitch_length: Real[ArrayLike, ""], shape: tuple[int, ...]
 ) -> Float[Array, "*places distances bearings"]:
     """Products of Chebyshev polynomials in the log distance to goal and in the bearing's cosine."""
     depth = jnp.clip(pitch_length / 2 - points[..., 0], 0, FITTED_PITCH.length)
@@ -60,7 +60,7 @@ def goal_basis(
 
 @jax.jit
 def _threat(
-    points: Float[Array, "*places 2"], pitch_length: Float[ArrayLike, ""]
+    points: Float[Array, "*places 2"], pitch_length: Real[ArrayLike, ""]
 ) -> Float[Array, "*places"]:
     unknown = jnp.isnan(points)
     basis = goal_basis(jnp.where(unknown, 0, points), pitch_length, _WEIGHTS.shape)

@@ -1,11 +1,12 @@
 """The best pass to each player."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jaxtyping import Array, ArrayLike, Float
+from jaxtyping import Array, ArrayLike, Float, Real
 
 from jaxfoot.space.control import pitch_control
 from jaxfoot.space.goal_threat import FITTED_PITCH, threat
@@ -18,7 +19,7 @@ PUSHES = (0.0, 2.0, 4.0, 7.0)
 """Metres further towards goal at which it may be aimed."""
 MARGINS = (3.0, 1.0)
 """Metres from the goal lines and touchlines within which a pass would run out."""
-_LEADS, _PUSHES = (part.reshape(-1, 1) for part in np.meshgrid(LEADS, PUSHES))
+_LEADS, _PUSHES = (part.reshape(-1, 1).astype(np.float32) for part in np.meshgrid(LEADS, PUSHES))
 
 
 class BestPass(NamedTuple):
@@ -32,8 +33,8 @@ class BestPass(NamedTuple):
 
 def best_pass(
     snapshot: Snapshot,
-    pitch_length: Float[ArrayLike, ""] = FITTED_PITCH.length,
-    pitch_width: Float[ArrayLike, ""] = FITTED_PITCH.width,
+    pitch_length: Real[ArrayLike, ""] = FITTED_PITCH.length,
+    pitch_width: Real[ArrayLike, ""] = FITTED_PITCH.width,
 ) -> BestPass:
     """The best of 16 passes to each attacker: to his feet, into his stride and towards goal.
 
@@ -56,7 +57,7 @@ def best_pass(
 
 @jax.jit
 def _best_pass(
-    snapshot: Snapshot, length: Float[ArrayLike, ""], width: Float[ArrayLike, ""]
+    snapshot: Snapshot, length: Real[ArrayLike, ""], width: Real[ArrayLike, ""]
 ) -> BestPass:
     def to_one(
         ball: Array, player: Array, defenders: Array, velocity: Array, theirs: Array
@@ -73,7 +74,7 @@ def _best_pass(
         best = (control * danger).argmax()
         return targets[best], control[best], danger[best]
 
-    to_each = jax.vmap(to_one, (None, 0, None, 0, None))
+    to_each: Callable = jax.vmap(to_one, (None, 0, None, 0, None))
     for _ in snapshot.ball.shape[:-1]:
         to_each = jax.vmap(to_each)
     return BestPass(*to_each(*snapshot))

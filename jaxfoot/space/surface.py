@@ -79,8 +79,8 @@ def surface_at(
         POINTS_PER_CALL,
         points.reshape(-1, 2) * turn,
     )
-    shape = points.shape[:2]
-    return Surface(match, frame, team, ball, points, control.reshape(shape), danger.reshape(shape))
+    maps = np.reshape([control, danger], (2, *points.shape[:2]))
+    return Surface(match, frame, team, ball, points, maps[0], maps[1])
 
 
 def cell_centres(pitch: Pitch, columns: int, rows: int) -> Float[np.ndarray, "rows columns 2"]:

@@ -1,0 +1,149 @@
+"""The value of runs, on a small scene whose answers are known."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from jaxfoot import JaxfootError
+from jaxfoot.report.value_figures import control_figure, value_figure
+from jaxfoot.runs import detect
+from jaxfoot.runs.value import COLUMNS, measure_value
+from jaxfoot.space import control_surface, take_snapshots
+from jaxfoot.synthetic import simulate
+from jaxfoot.tracking import AWAY, HOME, NOBODY, Match, Pitch, Player
+from jaxfoot.tracking.infer.actions import BallActions, Kicks, Outcome
+
+PASSER, RUNNER, MATE, MARKER, BACK = range(5)
+TIME = np.arange(80) / 10
+RELEASE, ARRIVAL = 40, 50
+RUN = pd.DataFrame(
+    {"team": "home", "player": "1", "off_ball": [True, False], "start_frame": 10, "end_frame": 49},
+    index=[7, 3],
+)
+
+
+def play(line=38.0, followed=False, speed=6.0):
+    """From 1 s to 5 s the runner goes from x = 12 towards goal, past a marker and a team-mate."""
+    still = np.array([[5, -10], [12, 5], [13, 12], [14, 7], [line, -20]], np.float32)
+    positions = np.tile(still, (len(TIME), 1, 1))
+    positions[:, [RUNNER, MARKER] if followed else [RUNNER], 0] += (
+        speed * (TIME.clip(1, 5) - 1)[:, None]
+    )
+    teams = [HOME, HOME, HOME, AWAY, AWAY]
+    return Match(
+        name="scene",
+        pitch=Pitch(),
+        players=tuple(Player(team, str(number)) for number, team in enumerate(teams)),
+        period=np.ones(len(TIME), int),
+        time=TIME,
+        positions=positions,
+        ball=positions[:, PASSER].copy(),
+        goalkeeper=np.zeros(positions.shape[:2], bool),
+        possession=np.full(len(TIME), HOME),
+        in_play=np.ones(len(TIME), bool),
+        home_direction={1: 1},
+    )
+
+
+def passed(match, receiver=RUNNER, towards=None, shot=False):
+    """The passer holds the ball until he plays it to the receiver."""
+    end = match.positions[ARRIVAL, receiver] if towards is None else towards
+    outcome = Outcome.TEAM_MATE if match.team[receiver] == HOME else Outcome.OPPONENT
+    fields = PASSER, receiver, RELEASE, ARRIVAL, match.ball[RELEASE], end, outcome
+    kicks = Kicks(*(np.array([field]) for field in fields))
+    frames = np.arange(len(TIME))
+    last = np.where(frames < ARRIVAL, PASSER, receiver)
+    carrier = np.where((frames > RELEASE) & (frames < ARRIVAL), NOBODY, last)
+    shots = replace(kicks, start=np.array([70]))[: int(shot)]
+    return BallActions(carrier, last, 0 * frames, kicks, shots, kicks[:0])
+
+
+def valued(match, **pass_):
+    return measure_value(match, RUN, passed(match, **pass_)).loc[7]
+
+
+def test_a_run_is_found_missed_or_ignored():
+    match = play()
+    cut_out = {"receiver": BACK, "towards": np.array([20.0, -2.5])}
+    found, missed, ignored = (
+        valued(match, **how) for how in ({"shot": True}, cut_out, {"receiver": MATE})
+    )
+    assert (found.targeted, found.received, found.shot) == (True, True, True)
+    assert (missed.targeted, missed.received, missed.shot) == (True, False, False)
+    assert (ignored.targeted, ignored.received) == (False, False)
+
+
+def test_only_runs_off_the_ball_with_a_known_ball_are_valued():
+    match = play()
+    table = measure_value(match, RUN, passed(match))
+    assert tuple(table) == COLUMNS and table.loc[7].notna().all() and table.loc[3].isna().all()
+    assert measure_value(match, RUN[:0], passed(match)).dtypes.equals(table.dtypes)
+    blind = measure_value(replace(match, ball=match.ball * np.nan), RUN).loc[7]
+    assert blind.threat > 0 and blind.drop("threat").isna().all()
+
+
+def test_value_is_for_getting_free_and_onside():
+    free = valued(play())
+    assert free.value > 0.02 and valued(play(speed=0.0)).value == 0
+    assert valued(play(followed=True)).value < 0.7 * free.value
+    assert valued(play(line=14.0)).value < 0.7 * free.value
+
+
+def test_value_reads_nothing_after_the_pass_is_played():
+    match = play()
+    changed = replace(match, positions=match.positions.copy(), ball=match.ball.copy())
+    changed.positions[RELEASE + 1 :] += np.random.default_rng(0).normal(0, 0.3, (5, 2))
+    changed.ball[RELEASE + 1 :] = match.positions[RELEASE + 1 :, RUNNER]
+    columns = ["value", "control", "space"]
+    assert valued(changed, receiver=BACK)[columns].equals(valued(match)[columns])
+
+
+def test_space_is_opened_only_by_a_marker_who_follows():
+    assert valued(play(followed=True)).space > 50 and valued(play()).space == 0
+
+
+def test_the_direction_of_play_changes_nothing():
+    match = play(followed=True)
+    turned = replace(match, positions=-match.positions, ball=-match.ball, home_direction={1: -1})
+    assert valued(turned).equals(valued(match))
+    surface, opposite = (control_surface(each, at="0:02").control for each in (match, turned))
+    np.testing.assert_allclose(surface, opposite[::-1, ::-1], atol=1e-5)
+
+
+def test_a_surface_leaves_out_the_offside_and_belongs_to_a_team():
+    def at_runner(match, **options):
+        return control_surface(match, 6, **options).control[34 + 5, 52 + 36]
+
+    assert at_runner(play()) > 0.5 > 0.1 > at_runner(play(line=20.0))
+    assert at_runner(play(), team="Away") < 0.1
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [({"at": 99}, "Nothing is tracked"), ({"team": "Ajax"}, "no team"), ({"cell": 0}, "cell=")],
+)
+def test_a_surface_refuses(options, message):
+    with pytest.raises(JaxfootError, match=message):
+        control_surface(play(), **{"at": 2} | options)
+
+
+def test_snapshots_hold_velocities_and_an_unseen_goalkeeper():
+    snapshots, lineup = take_snapshots(play(), np.array([30]), np.array([HOME]))
+    runner = lineup.attackers[0] == RUNNER
+    np.testing.assert_allclose(snapshots.attacker_velocities[0, runner], [[6, 0]], atol=1e-4)
+    assert (
+        np.isfinite(snapshots.defenders[0, :, 0]).sum() == 3 and snapshots.defenders[0, -1, 0] > 40
+    )
+
+
+def test_a_new_match_compiles_nothing(short_match, compilations):
+    other = replace(simulate(7, minutes=1, frame_rate=10).match, pitch=Pitch(107, 70))
+    for match in short_match, other:
+        compilations.clear()
+        runs, surface = detect(match).off_ball(), control_surface(match, 20)
+        assert runs.table.value.notna().any()
+    assert not compilations
+    assert len(value_figure(other, runs.take([0, 1])).axes) == 2
+    assert control_figure(surface).axes[0].images[0].get_array().shape == (70, 107)

@@ -89,6 +89,9 @@ def passes_on_offer(
     ball = (
         _passer_position(match, frames, teams, actions) * directions(match, frames, teams)[:, None]
     )
+    # A runner who begins a one-two is compared with the pass that could first come back to him.
+    own = np.flatnonzero((actions.last_player[frames] == runner[row])[:-1] & (np.diff(row) == 0))
+    ball[own] = ball[own + 1]
     his = lineup.attackers == runner[row, None]
     place = np.arange(len(row))[:, None], his.argmax(1)[:, None]
     alone = snapshots._replace(

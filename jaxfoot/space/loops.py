@@ -21,7 +21,9 @@ class Loops:
 
     def least(self, rows: Array) -> Array:
         """The minimum over the first axis."""
-        return rows.min(0)
+        # The gradient of `min` looks for the row that equals it. XLA may work the rows out twice
+        # and round them differently, and then none does and the gradient is NaN.
+        return jnp.take_along_axis(rows, rows.argmin(0)[None], 0)[0]
 
     def sum_of_chances(
         self, odds_against: Callable[[Array], Array], rows: Array, chosen: slice = slice(None)

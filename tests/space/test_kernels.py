@@ -53,7 +53,7 @@ def test_a_pass_is_lost_to_a_marker_to_a_block_and_to_distance():
 
 
 def test_a_running_player_controls_the_space_ahead_of_him():
-    towards, away = (chance(scene((15, 0), (28, 15), (v, 0)), (28, 0)) for v in (7, -7))
+    towards, away = (chance(scene((15, 0), (28, 11.5), (v, 0)), (28, 0)) for v in (7, -7))
     assert towards > 0.7 > 0.3 > away
 
 
@@ -82,7 +82,8 @@ def test_gradients_are_finite_at_every_corner_and_zero_for_the_absent(crowd):
         return jnp.nansum(pitch_control(snapshot, points, model)) + onside(snapshot).sum()
 
     slopes = jax.jit(jax.grad(total, (0, 1, 2)))(crowd, POINTS, FITTED)
-    assert all(np.isfinite(part).all() and part.any() for part in jax.tree.leaves(slopes))
+    for path, part in jax.tree.leaves_with_path(slopes):
+        assert np.isfinite(part).all() and part.any(), path
     assert not slopes[0].attackers[:, -1].any() and not slopes[0].defenders[:, -1].any()
 
 

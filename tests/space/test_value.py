@@ -91,6 +91,13 @@ def test_value_is_for_getting_free_and_onside():
     assert valued(play(line=14.0)).value < 0.7 * free.value
 
 
+def test_a_one_two_is_not_compared_with_a_pass_to_oneself():
+    match = play()
+    actions = passed(match)
+    actions.carrier[:11] = actions.last_player[:11] = RUNNER
+    assert measure_value(match, RUN, actions).value[7] == valued(match).value
+
+
 def test_value_reads_nothing_after_the_pass_is_played():
     match = play()
     changed = replace(match, positions=match.positions.copy(), ball=match.ball.copy())

@@ -93,10 +93,9 @@ def shared_stretches(
     sizes = np.maximum([len(known.time), len(new.time)], _FEWEST_LANDMARKS)
     enough = np.log2(sizes).sum() + _MARGIN_BITS
     shift = known.time[hits.stored] - new.time[hits.new]
-    # Two players who ran alike once by chance may do so for a while, but not ten seconds later.
-    pair = new.pair[hits.new] << 24 | (new.time[hits.new] // 10).astype(int)
     for chain in _chains(shift, new.time[hits.new], bits, enough):
-        if _evidence(bits[chain], pair[chain], hits.stored[chain]) >= enough:
+        encounter = _encounters(new.pair[hits.new[chain]], new.time[hits.new[chain]])
+        if _evidence(bits[chain], encounter, hits.stored[chain]) >= enough:
             stored, first = np.unique(hits.stored[chain], return_index=True)
             yield from _extents(known, stored, shift[chain[first]])
 
@@ -159,13 +158,24 @@ def _chains(
     return [order[edges[i] : edges[i + 1]] for i in np.flatnonzero(totals >= enough)]
 
 
+def _encounters(
+    pair: Int[np.ndarray, " hits"], time: Float[np.ndarray, " hits"]
+) -> Int[np.ndarray, " hits"]:
+    """A number for each pair of players and each ten seconds from that pair's first hit.
+
+    Two players who run alike by chance may go on doing so for a while, but not for that long.
+    """
+    _, first, which = np.unique(pair, return_index=True, return_inverse=True)
+    return which + len(first) * ((time - time[first][which]) // 10).astype(int)
+
+
 def _evidence(
     bits: Float[np.ndarray, " hits"],
-    pair: Int[np.ndarray, " hits"],
+    encounter: Int[np.ndarray, " hits"],
     stored: Int[np.ndarray, " hits"],
 ) -> float:
-    """A chain's bits, counting each pair of players and each stored landmark once."""
+    """A chain's bits, counting each encounter and each stored landmark once."""
     best = np.argsort(-bits)
-    for key in (pair, stored):
+    for key in (encounter, stored):
         best = best[np.sort(np.unique(key[best], return_index=True)[1])]
     return float(bits[best].sum() - _BITS_FOR_CHOICE * (len(best) - 1))

@@ -27,11 +27,13 @@ def passes(
     from jaxfoot.tracking import pass_table, read_many
 
     out = claim(output, kinds.PASSES, matches, overwrite=overwrite)
-    batch, tables = read_many(matches), []
+    batch, tables = read_many(matches, distinct=True), []
     for match in batch:
         with batch.failed.skipping(match.name, alone=len(batch.paths) == 1):
             tables.append(pass_table(match, shots=shots, outs=outs))
         del match  # Or it would still be in memory while the next one is read.
+    if not tables:
+        batch.raise_if_failed()
     table = pd.concat(tables, ignore_index=True)
     write_table(table, out)
     played = table[table.type == "pass"]

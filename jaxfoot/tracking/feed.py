@@ -137,9 +137,11 @@ class Feed:
         keepers: set[str] = set()
         for team, way in ((HOME, 1), (AWAY, -1)):
             listed = {name for name in named if _player(name).team == team}
+            # After the first few seconds the teams take turns, so that no frame pays for both.
+            its_turn = len(state.each_second.time) < 5 or state.time // 1 % 2 == team
             if len(listed) == 1:
                 keepers |= listed
-            elif state.each_second is before.each_second:
+            elif state.each_second is before.each_second or not its_turn:
                 keepers |= {name for name in state.goalkeepers if _player(name).team == team}
             else:
                 match = self._match(state.period, state.each_second, named)

@@ -1,5 +1,6 @@
 """Carriers, passes, shots and balls out of play, on a scripted move whose truth is known."""
 
+import shutil
 from dataclasses import replace
 
 import numpy as np
@@ -164,14 +165,16 @@ def test_the_command(simulated, tmp_path, capsys):
         return stopped.value.code
 
     good, blind, out = (tmp_path / name for name in ("good.parquet", "blind.parquet", "out.csv"))
-    write(simulated, good)
-    write(replace(simulated, ball=simulated.ball * np.nan), blind)
+    first, second = simulated.between(1), simulated.between(2)
+    write(first, good)
+    write(replace(second, ball=second.ball * np.nan), blind)
+    copy = shutil.copy(good, tmp_path / "copy.parquet")
     assert run(good, "-o", out, "--shots") == 0
-    assert run(blind, good, "-o", out) == 2
+    assert run(blind, good, copy, "-o", out) == 2
     assert "ball is never seen in blind" in capsys.readouterr().err
     table = pd.read_csv(out)
     assert set(table.match) == {"good"}
-    assert table.start.tolist() == pass_table(simulated).start.tolist()
+    assert table.start.tolist() == pass_table(first).start.tolist()
     before = blind.read_bytes()
     assert run(good, "-o", blind) == 2
     assert blind.read_bytes() == before

@@ -70,6 +70,8 @@ def _shortcomings(match: Match) -> list[str]:
         for team, name in enumerate(TEAMS)
         if not match.goalkeeper[:, match.team == team].any()
     ]
+    if len(set(match.team)) == 1 and "direction" in match.inferred and not match.goalkeeper.any():
+        notes.append("With so few players the direction is a guess. Give it with `direction=`.")
     if np.isnan(match.ball[:, 0]).all():
         notes.append(
             "No ball was found. If the table has one under another name, give that with "

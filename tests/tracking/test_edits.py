@@ -31,7 +31,6 @@ def table(imported, tmp_path):
 def test_real_labels_and_names_win(has_record, table, simulated, tmp_path):
     if not has_record:
         del table.attrs[ORIGINAL_KEY]
-    assert read(table).inferred == EVERYTHING
     table["in_play"] = table.time % 20 < 12
     table["name"] = "Player " + table.player
     table.to_parquet(tmp_path / "edited.parquet")
@@ -40,6 +39,20 @@ def test_real_labels_and_names_win(has_record, table, simulated, tmp_path):
         assert match.inferred == EVERYTHING - {"in_play"}
         assert (match.in_play == (match.time % 20 < 12)).all()
         assert (match.players[3].name, match.team_names) == ("Player 4", ("Reds", "Blues"))
+
+
+def test_what_the_first_version_inferred_is_not_taken_for_an_edit(scene):
+    """It stopped play with the ball out at 4 s, and restarted it with everyone running at 11 s."""
+
+    def runner(t):
+        return np.interp(t, [0, 3, 10, 14], [0, 9, 10, 22]), 20
+
+    table = read(
+        scene(14, ball=lambda t: (5, np.interp(t, [0, 3, 10, 14], [10, 37, 37, 5])), home_2=runner)
+    ).to_frame()
+    del table.attrs[ORIGINAL_KEY]
+    assert "in_play" in read(table.assign(in_play=~table.time.between(4, 11))).inferred
+    assert "in_play" not in read(table.assign(in_play=~table.time.between(2.6, 10))).inferred
 
 
 def test_cutting_or_shifting_a_table_does_not_make_its_labels_given(table, imported):

@@ -9,7 +9,7 @@ from jaxfoot.tracking.match import HOME, Match
 SAMPLED_FRAMES = 3000
 KEEPER_RATIO = 0.7
 """A goalkeeper's mean distance from his goal is at most this share of the next team-mate's."""
-_KEEPER_METRES = 22.0
+_KEEPER_METRES = 28.0
 """A goalkeeper's mean distance from his goal is less than this."""
 _TAKEOVER_EVIDENCE = 6.0
 """Seconds, weighted by how much more like a goalkeeper a player stands: about 15 s in goal."""
@@ -43,23 +43,25 @@ def _direction_of_one_team(period: Match) -> int:
     x = period.positions[frames, :, 0]
     seen = ~np.isnan(x)
     side = np.where(period.team == HOME, 1, -1)
-    clearest = {}
+    clearest, is_long = {}, period.time[-1] - period.time[0] > 100
     for direction in (1, -1):
         distance = np.where(seen, _from_goal(period, frames, direction), np.inf)
         ratio, metres = (
             _mean(values, distance) for values in (_ratios(period, distance), distance)
         )
-        in_goal = (metres < _KEEPER_METRES) & (ratio < 0.6) & (seen.sum(0) > 0.2 * len(seen))
+        # For a few seconds, a striker can be as near a goal and as alone.
+        furthest = _KEEPER_METRES if is_long else _KEEPER_METRES / 2
+        in_goal = (metres < furthest) & (ratio < 0.6) & (seen.sum(0) > 0.05 * len(seen))
         if in_goal.any():
             keeper = int(np.where(in_goal, ratio, np.inf).argmin())
             clearest[ratio[keeper]] = int(direction * side[keeper])
     if clearest:
         return clearest[min(clearest)]
-    if np.median(seen.sum(axis=1)) >= 5 or period.time[-1] - period.time[0] > 120:
+    if seen.any(axis=0).sum() >= 4 or is_long:
         raise JaxfootError(
-            f"Period {period.period[0]} has one team and no goalkeeper, so nothing shows which "
-            "way it attacks. Give the home team's way in each period with `direction=`: right or "
-            "left, separated by commas."
+            f"Period {period.period[0]} has one team, in which nobody clearly keeps goal, so "
+            "nothing shows which way it attacks. Give the home team's way in each period with "
+            "`direction=`: right or left, separated by commas."
         )
     # A few players for a few moments: whoever is furthest from halfway is taken to defend.
     mean = np.where(seen, x, 0).sum(0) / np.maximum(seen.sum(0), 1) * side
@@ -126,7 +128,7 @@ def _hand_over(
     ratio = _ratios(period, distance)
     now = np.where(keeper[frames], ratio, np.inf).min(axis=1)
     gain = np.minimum(np.where(np.isinf(now), KEEPER_RATIO, now), 1.2)[:, None] - ratio
-    gain = np.where(distance < _KEEPER_METRES + 10, gain, np.minimum(gain, 0))
+    gain = np.where(distance < _KEEPER_METRES + 4, gain, np.minimum(gain, 0))
     # With few in view, the last defender looks like a goalkeeper.
     judged = np.isfinite(distance) & (np.isfinite(distance).sum(axis=1) >= 8)[:, None]
     gain = np.where(flagged[frames, None], -1, np.where(judged, gain, -0.01))
@@ -141,6 +143,9 @@ def _hand_over(
     stop = np.append(frames, len(seen))[end]
     # Once in goal he stays there until somebody else is.
     others = np.flatnonzero(keeper[stop:].any(axis=1))
+    # He may have gone in goal between two of the sampled frames.
+    while start > 0 and start - 1 not in frames and not keeper[start - 1].any():
+        start -= 1
     spell = np.arange(start, stop + others[0] if len(others) else len(seen))
     spell = spell[seen[spell, player] & ~flagged[spell]]
     keeper[spell] = False

@@ -65,7 +65,10 @@ def drop_unusable(seen: Sightings) -> None:
     if untimed.any():
         seen.drop(untimed[seen.stamp], "rows with no time or period")
     if not (seen.who != BALL).any():
-        raise JaxfootError("No player is seen in it. It needs rows with a time, a team, x and y.")
+        dropped = "".join(f" It has {n:,} {what}." for what, n in seen.dropped.items())
+        raise JaxfootError(
+            f"No player is seen in it. It needs rows with a time, a team, x and y.{dropped}"
+        )
 
 
 def _merge_stamps(seen: Sightings) -> None:

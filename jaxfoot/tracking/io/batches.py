@@ -43,6 +43,7 @@ class Batch:
                     logger.warning("%s holds the same match as %s, which counts once.", name, first)
                 else:
                     yield match
+                del match  # Or it would be held while the next is read.
         if len(self.failed) == len(self.paths):
             raise JaxfootError(f"None of the {len(self.paths)} files could be read.")
 

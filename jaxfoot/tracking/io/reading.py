@@ -68,6 +68,8 @@ def read(source: Source, *, name: str | None = None, **options: Unpack[ReadOptio
         with explained([path], options):
             table, untouched = load_file(path, conventions)
             return complete_table(table, name or match_name(path), conventions, untouched)
+    if hasattr(type(source), "collect"):
+        raise JaxfootError("This frame is lazy. Call its `collect` method, and read the result.")
     with explained([], options):
         if is_fastforward(source):
             seen = from_fastforward(cast(FastForwardDataset, source), conventions)

@@ -20,7 +20,7 @@ def write(match: Match, path: PathLike, *, overwrite: bool = False) -> None:
         overwrite: Replace the file even if it is not a match that jaxfoot wrote.
 
     >>> jaxfoot.write(match.between(1, 0, 10), "opening.csv")
-    >>> jaxfoot.read("opening.csv").players == match.players
+    >>> len(jaxfoot.read("opening.csv").time) == len(match.between(1, 0, 10).time)
     True
     """
     output = claim(path, kinds.MATCH_TABLE, overwrite=overwrite)

@@ -13,11 +13,9 @@ from jaxfoot.tracking.facts import (
     period_lengths,
     team_fingerprints,
 )
-from jaxfoot.tracking.infer.settle import settle_play
-from jaxfoot.tracking.match import NOBODY, TEAMS, Match, Player
+from jaxfoot.tracking.match import BREAK_SECONDS, NOBODY, TEAMS, Match, Player
+from jaxfoot.tracking.resample import frame_at
 from jaxfoot.tracking.sightings import BALL, UNKNOWN, Sightings
-
-_SAME_AS_INFERRED = 0.98
 
 
 def recall_players(seen: Sightings, facts: Facts, columns: set[str]) -> bool:
@@ -95,21 +93,30 @@ def unedited_labels(
         match.goalkeeper[:] = False
     if original is not None:
         return labels - {label for label in inferred if not original.holds(match, label)}
-    return labels - _unlike_our_inference(match, seen, inferred & set(FRAME_LABELS))
+    partly_given = any(note.startswith("in_play") for note in facts.notes)
+    if "in_play" in inferred and not partly_given and _breaks_the_first_rules(match):
+        labels.discard("in_play")
+    return labels
 
 
 def _listed_keepers(players: tuple[Player, ...]) -> set[tuple[int, str]]:
     return {(player.team, player.id) for player in players if player.is_listed_in_goal}
 
 
-def _unlike_our_inference(match: Match, seen: Sightings, labels: set[str]) -> set[str]:
-    """Version 0.1.0 kept no record of its labels, so they are worked out again to compare."""
-    if not labels:
-        return set()
-    unknown = np.full(len(match.time), UNKNOWN, np.int8)
-    again = settle_play(
-        replace(match, possession=unknown) if "possession" in labels else match,
-        replace(seen, in_play=unknown) if "in_play" in labels else seen,
-    )
-    agreement = {name: (getattr(again, name) == getattr(match, name)).mean() for name in labels}
-    return {name for name in labels if agreement[name] < _SAME_AS_INFERRED}
+def _breaks_the_first_rules(match: Match) -> bool:
+    """Whether `in_play` is not as version 0.1.0 inferred it, which kept no record to compare.
+
+    It stopped play only with the ball out or the players walking, and restarted it only once
+    they were jogging. A referee does neither.
+    """
+    close = (np.diff(match.period) == 0) & (np.diff(match.time) <= BREAK_SECONDS)
+    lines, broken = np.array([match.pitch.length, match.pitch.width]) / 2, []
+    for frame in np.flatnonzero(close & (match.in_play[1:] != match.in_play[:-1]))[:500] + 1:
+        now, period = match.time[frame], int(match.period[frame])
+        before = max(frame_at(match, period, now - 1), match.periods[period].start)
+        metres = np.linalg.norm(match.positions[frame] - match.positions[before], axis=-1)
+        if np.isfinite(metres).any():
+            pace = np.nanmean(np.minimum(metres / (now - match.time[before]), 8))
+            is_out = (np.abs(match.ball[frame]) > lines + 0.6).any()
+            broken.append(pace < 1.55 if match.in_play[frame] else pace > 1.35 and not is_out)
+    return sum(broken) > 0.2 * len(broken)

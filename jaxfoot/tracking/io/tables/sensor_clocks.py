@@ -47,6 +47,9 @@ def share_one_clock(seen: Sightings) -> None:
 
 def _step_of_staggered_players(seen: Sightings) -> float | None:
     """A player's seconds between samples, if other instants usually fall in between."""
+    rows = np.bincount(seen.stamp[:100_000])
+    if (rows := rows[rows > 0]).max() > 14 and rows.mean() > 0.7 * rows.max():
+        return None  # Nearly every instant has both teams.
     players = seen.who[:: 1 + len(seen.who) // 64]
     players = np.unique(players[players != BALL])[:8]
     if len(players) < 2:

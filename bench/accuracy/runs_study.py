@@ -2,7 +2,7 @@
 
 import resource
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,7 +17,7 @@ from bench.accuracy.runs_sample import draw_sample
 from bench.speed.runs import RUNS, K, random_runs
 from jaxfoot import runs
 from jaxfoot.synthetic import RUN_TYPES, simulate
-from jaxfoot.tracking import read_many, write
+from jaxfoot.tracking import Match, read, read_many, write
 
 app = typer.Typer(add_completion=False)
 MINUTES_IN_PLAY = 55
@@ -116,6 +116,18 @@ def speed() -> None:
     print(f"search: {_seconds(lambda: index.like_run(5)):.3f} s")
     filters = {"player": "9", "team": "home", "name": "in behind"}
     print(f"filtered: {_seconds(lambda: index.like_path([(0, 9), (20, 5)], **filters)):.3f} s")
+
+
+@app.command()
+def memory(matches: list[Path], repeats: int = 1) -> None:
+    """Peak memory after each match is read and detected, with passes and values."""
+
+    def one_by_one() -> Iterator[Match]:
+        for number, path in enumerate(matches * repeats, 1):
+            yield read(path, name=str(number))
+            print(f"{number}: peak {_peak():.2f} GB")
+
+    print(runs.detect(one_by_one()))
 
 
 @app.command()

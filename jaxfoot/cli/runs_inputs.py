@@ -36,7 +36,7 @@ class Inputs:
         saved = [load_runs(source) for source in stored]
         if rules and any(runs.rules != rules for runs in saved):
             raise JaxfootError("The saved runs were detected by other rules. Give the matches.")
-        self._batch = read_many(source for source in sources if source not in stored)
+        self._batch = read_many((each for each in sources if each not in stored), distinct=True)
         self.first_match: Match | None = None
         """Only with `keep_match`."""
         rules = rules or (saved[0].rules if saved else None)

@@ -16,6 +16,9 @@ from jaxfoot.tracking.match import Match
 
 RESPITE_SECONDS = 2.0
 """After this long below full stride, speeding up again is a new effort."""
+MOST, ENOUGH = 1 / 2, 1 / 3
+"""The share of an effort's metres that makes all of it an off-ball run; less will do if it starts
+off the ball and the team keeps possession."""
 
 
 def whole_runs(match: Match, rules: WholeRules, possession: Possession) -> Iterator[Found]:
@@ -64,7 +67,7 @@ class _Runner:
                     yield effort, ended if stop == after else "slowed"
 
     def runs_in(self, effort: slice, ended: str) -> Iterator[Found]:
-        """The effort as one run, unless an off-ball run is the lesser part of it."""
+        """The effort as one run, unless an off-ball run is too small a part of it."""
         helped = self._with_team_mate(effort)
         clear = self.possession.clear_of_ball(self.player, self.track.frames[effort])
         if not self._proven(effort, helped & clear if self.possession.has_touches else helped):
@@ -72,7 +75,11 @@ class _Runner:
             return
         first, last = effort.start + np.flatnonzero(helped)[[0, -1]]
         off_ball = slice(first, last + 1)
-        if self._metres(off_ball) >= self._metres(effort) / 2:
+        # A run that is found, and goes on with the ball, is still the same move.
+        teams = self.possession.team[self.track.frames[effort]]
+        contested = (teams == 1 - self.match.team[self.player]).any()
+        least = MOST if contested or not helped[: len(helped) // 4 + 1].any() else ENOUGH
+        if self._metres(off_ball) >= least * self._metres(effort):
             yield self._found(effort, ended, off_ball)
         elif not self._is_run(off_ball):
             yield self._found(effort, ended, None)

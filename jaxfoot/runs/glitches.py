@@ -7,7 +7,7 @@ no player could have got to, or speeds up as no player can, it is cut there as a
 
 import numpy as np
 from jaxtyping import Bool, Float
-from scipy.ndimage import median_filter
+from scipy.ndimage import find_objects, label, median_filter
 
 from jaxfoot.runs.motion import Motion, Smoother, Track, norm, steps, track_of
 from jaxfoot.tracking.jumps import is_jump
@@ -22,6 +22,8 @@ SPEED_LIMIT = 11.5
 """Metres a second, above any footballer's over a whole second."""
 ACCELERATION_LIMITS = {0.4: 14.0, 1.0: 9.0}
 """In m/s², above any footballer's, by the seconds over which it is measured."""
+LURCH_SECONDS, RUNNING_SPEED, STEADY_SHARE = 0.7, 5.0, 0.7
+"""A brief fault is bridged if the player is running, at much the same speed, on both sides."""
 
 
 def mended_motion(match: Match, player: int, smoothing: float = 1.0) -> Motion:
@@ -36,9 +38,19 @@ def mended_motion(match: Match, player: int, smoothing: float = 1.0) -> Motion:
         points = points - (drift - lasting)
         jump = errors.any(0) & is_jump(norm(steps(points)) - tolerance, track.seconds)
         moves = moves - errors
-    jump |= ~track.gap & _impossible(track, moves, track.gap | jump)
-    smoother = Smoother(track, track.gap | jump, smoothing)
+    cut = track.gap | jump
+    impossible = ~cut & _impossible(track, moves, cut)
+    smoother = Smoother(track, cut | impossible, smoothing)
     speed = smoother.speed(moves)
+    for (lurch,) in find_objects(label(impossible)[0]) if impossible.any() else ():
+        around = slice(lurch.start - 1, lurch.stop + 1)
+        sides = speed[around][[0, -1]]
+        brief = track.seconds[lurch].sum() <= LURCH_SECONDS
+        steady = sides.min() >= max(RUNNING_SPEED, STEADY_SHARE * sides.max())
+        if brief and steady and not cut[lurch.start : around.stop].any():
+            speed[around] = np.linspace(*sides, len(speed[around]))
+        else:
+            jump[lurch] = True
     acceleration, settled = smoother.rate(steps(speed)), smoother.settled()
     return Motion(
         track.frames, points, speed, acceleration, track.gap, jump, settled, 1 / track.usual

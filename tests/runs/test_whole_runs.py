@@ -113,6 +113,14 @@ def test_glitches_in_a_run_give_no_peak_speed(scene, rate):
     assert only_run(match).peak_speed == pytest.approx(7, abs=0.05)
 
 
+@pytest.mark.parametrize("rate", RATES)
+@pytest.mark.parametrize(("seconds", "metres"), [(0.4, 2), (1.5, 7.5)], ids=["lurch", "glide"])
+def test_a_smoothed_jump_in_a_run_gives_no_peak_speed(scene, rate, seconds, metres):
+    match = scene({0: 6}, rate)
+    match.positions[:, 0, 0] += np.interp(match.time, (4, 4 + seconds), (0, metres))
+    assert table_of(match).peak_speed.max() == pytest.approx(6, abs=0.3)
+
+
 def test_a_leap_to_a_sprinter_and_back_is_no_run(scene):
     match, sprinter = scene({0: 1}), scene({0: 7})
     match.positions[100:175, 0] = sprinter.positions[100:175, 0]
@@ -152,7 +160,9 @@ def test_a_pass_that_fails_counts_only_if_the_run_began_first(scene, played, off
     assert only_run(match).off_ball == off_ball
 
 
-@pytest.mark.parametrize(("received", "off_ball"), [(6, [True]), (3.8, [True, False])])
+@pytest.mark.parametrize(
+    ("received", "off_ball"), [(6, [True]), (4.2, [True]), (3.6, [True, False])]
+)
 def test_a_run_stays_whole_unless_most_of_it_is_with_the_ball(scene, received, off_ball):
     match = scene()
     send(match, received - 1, received, match.positions[round(25 * received), 0])

@@ -98,8 +98,10 @@ def test_csv_keeps_names_and_what_was_inferred(imported, tmp_path, assert_same):
 
 
 def test_csv_keeps_what_was_given(clip, tmp_path):
-    write(read(clip, pitch=(104, 67), direction="left"), tmp_path / "m.csv")
+    clip = clip.assign(possession=np.where(clip.time % 4 < 2, "home", "away"))
+    write(first := read(clip, pitch=(104, 67), direction="left"), tmp_path / "m.csv")
     match = read(tmp_path / "m.csv")
+    np.testing.assert_array_equal(match.possession, first.possession)
     assert (match.pitch, match.home_direction, match.inferred) == (Pitch(104, 67), {1: -1}, set())
 
 

@@ -52,6 +52,13 @@ def test_small_numbers_are_not_accepted_unasked(bare):
     assert {"units": "0-1", "origin": "top-left"} in [options for _, options in offered(vest)]
 
 
+def test_a_shrunken_match_is_not_accepted_unasked(play):
+    small = play.assign(x=play.x / 5, y=play.y / 5)
+    with pytest.raises(JaxfootError, match="small area"):
+        read(small)
+    assert np.nanmax(read(small, units="m").positions) < 12
+
+
 def test_play_in_one_corner_is_not_accepted_unasked(scene):
     paths = {
         f"{team}_{n}": lambda t, n=n, gap=gap: (5 + 8 * n + gap + 2 * t, 4 + 5 * n + t)

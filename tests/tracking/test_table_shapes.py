@@ -27,6 +27,7 @@ def ball_beside(table, x="ball_x", y="ball_y"):
 BALLS = {
     "role": lambda t: ball_as(t, None, "-1", object_type=("ball", "player")),
     "role, with a player's id": lambda t: ball_as(t, "home", "4", Class=("sports ball", "person")),
+    "a column of its own kind": lambda t: ball_as(t, "home", "0", obj_sort=("ball", "human")),
     "flag": lambda t: ball_as(t, "home", "0", is_ball=(1, 0)),
     "name": lambda t: ball_as(t, "-1", "55", name=("Ball", None)),
     "position": lambda t: ball_as(t, None, None, position=("BALL", None)),
@@ -150,6 +151,8 @@ def test_estimates_in_a_wide_table(play, widen):
     table = widen(play)
     match = read(table.assign(home_4_is_detected=table.time < 60))
     assert match.filled.sum() == match.filled[100:, 4].sum() == 101
+    beside = ball_beside(play)
+    assert read(beside.assign(ball_visible=beside.time < 60)).filled[:, 0].sum() == 101
 
 
 @pytest.fixture
@@ -185,6 +188,19 @@ def test_sensors_with_their_own_clocks(jitter, play):
     np.testing.assert_array_equal(match.objects(), read(play).objects())
     assert match.frame_rate == pytest.approx(10, abs=0.01)
     assert (match.time >= table.time.groupby(play.time).max() - 2 * jitter - 1e-6).all()
+
+
+def test_timestamps_anywhere_within_their_frame(play):
+    delay = np.random.default_rng(0).integers(0, 9, len(play)) / 100
+    match = read(play.assign(time=play.time + delay))
+    np.testing.assert_array_equal(match.objects(), read(play).objects())
+
+
+def test_a_dribbled_ball_with_no_team(play):
+    carrier = play[(play.team == "home") & (play.player == "7")]
+    ball = carrier.assign(team=None, player="0", x=carrier.x + 0.4)
+    match = read(pd.concat([play[play.team != "ball"], ball]))
+    np.testing.assert_allclose(match.ball, ball[["x", "y"]], atol=1e-4)
 
 
 def test_a_ball_that_is_sampled_faster_than_the_players(play):

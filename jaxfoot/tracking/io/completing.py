@@ -19,7 +19,7 @@ from jaxfoot.tracking.io.tables.from_table import from_table, stated_direction
 from jaxfoot.tracking.io.tables.headers import parse_header
 from jaxfoot.tracking.io.tables.sensor_clocks import share_one_clock
 from jaxfoot.tracking.io.tables.turning import turn_back
-from jaxfoot.tracking.match import Match
+from jaxfoot.tracking.match import NOBODY, Match
 from jaxfoot.tracking.sightings import Sightings
 
 
@@ -55,7 +55,11 @@ def complete_table(
         check_one_match(match.between(number))
     if facts is None:
         match = replace(match, inferred=match.inferred | header.inferred)
-        return _infer(match, seen, direction, header.inferred - {"goalkeeper"})
+        standing = header.inferred - {"goalkeeper"}
+        # We wrote this table, and debouncing its possession again would delay every change twice.
+        if (header.inferred or "home_attacks" in columns) and (match.possession != NOBODY).all():
+            standing.add("possession")
+        return _infer(match, seen, direction, standing)
     if edits.sides_are_swapped(match, original) and match.team_names == facts.team_names:
         match = replace(match, team_names=facts.team_names[::-1])
     standing = edits.unedited_labels(match, seen, facts, original, columns)

@@ -76,7 +76,7 @@ class Sample:
         if not self._moves:
             return []
         (low, high), long = self.extents, self.seconds >= LONG_SECONDS
-        crowd, pace = self._in_view >= 6, self._pace
+        crowd, (usual_pace, pace) = self._in_view >= 6, self._paces
         enough = crowd or self.seconds > 60
         slowest, fastest = (2.2, 7.0) if long and crowd else (0.7, 9.0)
         least_width = (0.55 if long else 0.2) * self.pitch.width
@@ -89,7 +89,7 @@ class Sample:
             "everyone stays within a few metres": np.abs([low, high]).max() < 1.2,
             "the players use a small part of the pitch": crowd and high[1] - low[1] < least_width,
             "the players hardly move": pace < (slowest if crowd else 0.1),
-            TOO_FAST: enough and pace > fastest,
+            TOO_FAST: enough and pace > fastest and usual_pace > 0.6 * fastest,
             FAR_FROM_GOAL: right - left < 0.5 * self.pitch.length
             or max(-left, right) < goal_line - 25
             or abs(across) > 14,
@@ -97,9 +97,15 @@ class Sample:
         }
         return [doubt for doubt, holds in found.items() if holds]
 
+    def is_shrunken(self) -> bool:
+        """Whether two whole teams, or a long stretch of play, fit into a third of the pitch."""
+        telling = self._in_view >= 20 or (self._in_view >= 6 and self.seconds >= LONG_SECONDS)
+        spans = np.diff(self.extents, axis=0)[0] / (self.pitch.length, self.pitch.width)
+        return bool(self._moves and telling and (spans < 0.36).all())
+
     def is_roughly_football(self) -> bool:
         """Whether the only doubts are those that a stoppage or a set piece could explain."""
-        return not self._pace < 0.3 and not {FAR_FROM_GOAL, TOO_FAST} & set(self.doubts())
+        return not self._paces[1] < 0.3 and not {FAR_FROM_GOAL, TOO_FAST} & set(self.doubts())
 
     @cached_property
     def off_centre(self) -> float:
@@ -142,11 +148,11 @@ class Sample:
         return np.maximum(x - self.pitch.length / 2, y - self.pitch.width / 2)
 
     @cached_property
-    def _pace(self) -> float:
-        """The speed that a tenth of the steps exceed; NaN if too few players move to tell."""
+    def _paces(self) -> list[float]:
+        """The speeds that half and a tenth of the steps exceed; NaN if too few players move."""
         speed = np.linalg.norm(self.later - self.xy, axis=-1) / self.elapsed[:, None]
         speed = speed[self._active & (speed > 0)]
-        return float(np.quantile(speed, 0.9)) if len(speed) >= 50 else np.nan
+        return np.quantile(speed, [0.5, 0.9]).tolist() if len(speed) >= 50 else [np.nan, np.nan]
 
     @cached_property
     def _goalkeepers(self) -> tuple[float, float, float]:

@@ -60,6 +60,11 @@ def to_metres(raw: Match, conventions: Conventions, units_are_known: bool) -> Ma
                 )
             if not units_are_known:
                 _refuse_doubtful(given, sample.doubts(), reading, conventions)
+                if sample.is_shrunken() and not conventions.units:
+                    raise JaxfootError(
+                        f"{_cause(given, 'hardly fits')} All the play is in a small area. Say "
+                        'what the units are with `units=`, even if they are "m".'
+                    )
             if leaps:
                 note = f"At {sound.time[-1]:g} s of period {number} the players leap off the pitch."
                 match = replace(match, notes=(*match.notes, note))
@@ -145,7 +150,11 @@ def _fitting(
         fitting = [r for r, each in samples.items() if each.is_roughly_football()]
     fitting = [reading for reading in fitting if reading.units == units] or fitting
     cost = {reading: samples[reading].off_centre + rarity[reading] for reading in fitting}
-    close = [reading for reading in fitting if cost[reading] < min(cost.values()) + _AS_GOOD]
+    slack = _AS_GOOD
+    if raw.seconds < 60:
+        # In a clip, the less central even the best reading is, the less it says against others.
+        slack += min((samples[reading].off_centre for reading in fitting), default=0)
+    close = [reading for reading in fitting if cost[reading] < min(cost.values()) + slack]
     return sorted(close, key=cost.__getitem__, reverse=True)
 
 

@@ -17,7 +17,7 @@ _INSTANTS = 400
 def find_ball(
     seen: Sightings, unclaimed: Bool[np.ndarray, " rows"], track: Int[np.ndarray, " rows"]
 ) -> Bool[np.ndarray, " rows"] | None:
-    """The unclaimed rows that keep close to players' feet, and at times outrun the players.
+    """The unclaimed rows that stay at players' feet, or keep close and at times outrun them.
 
     A referee keeps his distance, and a marker of no known team is no faster than the others.
     """
@@ -42,7 +42,8 @@ def find_ball(
     running = max(_top_speed(seen, seen.who == player) for player in players)
     for key in sorted(close, key=closeness.__getitem__)[:5]:
         candidate = unclaimed & (track == key if crowded else True)
-        if _top_speed(seen, candidate) > 1.4 * running:
+        is_dribbled = np.median(gaps[key]) < 0.2 * np.quantile(spacings, 0.25)
+        if is_dribbled or _top_speed(seen, candidate) > 1.4 * running:
             return candidate
     return None
 

@@ -34,6 +34,7 @@ SYNONYMS = {
     "ball_x": (*_axis("x", "ball_"), "x_ball", "bx"),
     "ball_y": (*_axis("y", "ball_"), "y_ball", "by"),
     "ball_z": ("ball_z", "z_ball"),
+    "ball_detected": ("ball_detected", "ball_is_detected", "ball_visible", "ball_is_visible"),
     "filled": (
         *("filled", "estimated", "is_estimated", "interpolated", "is_interpolated"),
         *("extrapolated", "is_extrapolated", "imputed", "is_imputed"),
@@ -80,8 +81,11 @@ KEYS = {meaning: list(map(key, synonyms)) for meaning, synonyms in SYNONYMS.item
 KNOWN = {synonym for synonyms in KEYS.values() for synonym in synonyms}
 
 
-def split_unit(name: str) -> tuple[str, str]:
-    """`x (yd)`, `x_yards` and `x in yd` are all x in yards. The unit is "" if there is none."""
+def split_unit(name: str, meaning: str | None = None) -> tuple[str, str]:
+    """`x (yd)`, `x_yards` and `x in yd` are all x in yards. The unit is "" if there is none.
+
+    Give the column's `meaning` if it is known, since its name may not show it.
+    """
     name = name.strip()[:200]
     bracketed = re.fullmatch(r"(.+?)\s*[(\[]\s*(?:in )?([^()\[\]]*?)\s*[)\]]", name)
     suffixed = re.fullmatch(
@@ -91,8 +95,12 @@ def split_unit(name: str) -> tuple[str, str]:
         return name, ""
     bare, written = found[1], found[2]
     unit = next((u for u, words in _UNITS.items() if re.fullmatch(words, written.lower())), "")
-    is_clock = key(bare) in KEYS["time"]
-    fits = unit and is_clock == (unit in PER_SECOND) and (is_clock or bracketed or _has_axis(bare))
+    is_clock = meaning == "time" or key(bare) in KEYS["time"]
+    fits = (
+        unit
+        and is_clock == (unit in PER_SECOND)
+        and (is_clock or meaning or bracketed or _has_axis(bare))
+    )
     return (bare, unit) if fits else (bare if bracketed else name, "")
 
 

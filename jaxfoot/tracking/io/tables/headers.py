@@ -16,7 +16,12 @@ from jaxfoot.tracking.io.tables.column_names import (
 )
 
 _MEASUREMENT = r"speed|v|vel|velocity|acc|acceleration|video|image|pixel|bbox|index|unnamed.*"
-_PAIRED = rf"(?P<who>.+?)(?:[ _.-](?:{'|'.join(PLACES)}))?[ _.-](?P<axis>[xy])"
+_PAIRED = (
+    rf"(?P<who>.+?)(?:[ _.-](?:{'|'.join(PLACES)}))?[ _.-](?P<axis>[xy])",
+    r"(?P<axis>[xy])[ _.-](?P<who>.+)",
+    r"(?P<who>[a-z].*\d)(?P<axis>[xy])",
+)
+_ROLE = re.compile(r"type|class|role|kind|category|label|obj|entity")
 
 
 @dataclass(frozen=True)
@@ -48,7 +53,7 @@ class Header:
             for axis in ("x", "y", "ball_x", "ball_y")
             if axis in columns
         ]
-        units = {self._unit(index) for index in indices} - {"", "px", *PER_SECOND}
+        units = {self._unit(index, "x") for index in indices} - {"", "px", *PER_SECOND}
         if len(units) > 1:
             raise JaxfootError(
                 f"Its positions are in both {' and '.join(sorted(units))}. Convert them to one."
@@ -58,7 +63,7 @@ class Header:
     @property
     def ticks_a_second(self) -> float:
         """How many of the time column's units make a second."""
-        return PER_SECOND.get(self._unit(self.columns["time"]), 1.0)
+        return PER_SECOND.get(self._unit(self.columns["time"], "time"), 1.0)
 
     @property
     def inferred(self) -> set[str]:
@@ -66,9 +71,9 @@ class Header:
         names = {meaning: key(self.names[index]) for meaning, index in self.columns.items()}
         return {meaning for meaning, name in names.items() if name == key(f"inferred_{meaning}")}
 
-    def _unit(self, index: int) -> str:
+    def _unit(self, index: int, meaning: str) -> str:
         name = self.names[index]
-        return split_unit(name[:-2] if index in self.twins else name)[1]
+        return split_unit(name[:-2] if index in self.twins else name, meaning)[1]
 
     def check(self) -> None:
         """Refuse a table that lacks a required column or has one twice."""
@@ -123,6 +128,9 @@ def parse_header(names: list[str], chosen: Mapping[str, str | None] | None = Non
     for meaning, synonyms in KEYS.items():
         if found := [index[synonym] for synonym in synonyms if synonym in index]:
             columns[meaning] = found[0]
+    others = (n for name, n in index.items() if _ROLE.search(name) and name not in KNOWN)
+    if "role" not in columns and (role := next(others, None)) is not None:
+        columns["role"] = role
     absent, spelled = [], {key(name): n for n, name in enumerate(names)}
     for meaning, name in (chosen or {}).items():
         columns.pop(meaning, None)
@@ -156,9 +164,7 @@ def _objects(
     ball = {axis: columns[f"ball_{axis}"] for axis in "xy" if f"ball_{axis}" in columns}
     axes: dict[str, dict[str, int]] = {}
     for number, (name, unit) in enumerate(plain):
-        found = re.fullmatch(_PAIRED, name, re.IGNORECASE) or re.fullmatch(
-            r"(?P<axis>[xy])[ _.-](?P<who>.+)", name, re.IGNORECASE
-        )
+        found = next(filter(None, (re.fullmatch(form, name, re.I) for form in _PAIRED)), None)
         if found and unit != "px" and number not in ball.values():
             axes.setdefault(found["who"], {})[found["axis"].lower()] = number
     axes |= {"ball": ball} if ball else {}

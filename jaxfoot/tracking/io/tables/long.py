@@ -175,7 +175,13 @@ def _add_ball_columns(seen: Sightings, columns: Columns) -> None:
     fresh = np.r_[True, (keys[:, 1:] != keys[:, :-1]).any(axis=0)][: len(rows)]
     rows = rows[fresh][np.unique(keys[:, fresh], axis=1, return_index=True)[1]]
     none = np.zeros(len(rows), bool)
+    unseen = none
+    if "ball_detected" in columns:
+        unseen = cells.flags(columns["ball_detected"], "ball_detected")[rows] == 0
+        seen.filled = np.zeros(len(seen.who), bool) if seen.filled is None else seen.filled
     ball = {"stamp": seen.stamp[rows], "who": np.full(len(rows), BALL, np.int32)}
-    for name, more in (ball | {"x": x[rows], "y": y[rows], "keeper": none, "filled": none}).items():
+    for name, more in (
+        ball | {"x": x[rows], "y": y[rows], "keeper": none, "filled": unseen}
+    ).items():
         if getattr(seen, name) is not None:
             setattr(seen, name, np.r_[getattr(seen, name), more])

@@ -61,14 +61,13 @@ def _step_of_staggered_players(seen: Sightings) -> float | None:
     used = np.zeros(len(time), bool)
     used[seen.stamp] = True
     instants = np.unique(time[used & stamps])
-    steps, staggered = [], []
+    steps, staggered, samples = [], [], 10
     for player in players:
         own = np.unique(time[seen.stamp[seen.who == player]])
         if len(own := own[~np.isnan(own)]) >= 10:
             gaps = np.diff(own)
-            steps.append(
-                gaps[np.abs(gaps / np.quantile(gaps, 0.5, method="lower") - 1) < 0.5].mean()
-            )
+            steps.append(gaps[gaps < 1.95 * np.median(gaps)].mean())
+            samples = max(samples, len(own))
             staggered.append(np.median(np.diff(np.searchsorted(instants, own))) >= 2)
     if len(steps) < 2 or np.mean(staggered) < 0.3:
         return None
@@ -77,7 +76,7 @@ def _step_of_staggered_players(seen: Sightings) -> float | None:
         return None
     # Over a whole half, the least error in the step would add up to a frame.
     rate = round(1 / step)
-    return 1 / rate if abs(rate * step - 1) < 5e-4 else step
+    return 1 / rate if abs(rate * step - 1) < max(5e-4, 0.5 / samples) else step
 
 
 def _frame_times(
@@ -89,7 +88,8 @@ def _frame_times(
     cosine, sine = (np.bincount(who, part(2 * np.pi * steps)) for part in (np.cos, np.sin))
     place = (np.arctan2(sine, cosine) / (2 * np.pi) + _SLACK) % 1 - _SLACK
     steady = np.hypot(sine, cosine) > 0.7 * np.maximum(np.bincount(who), 1)
-    end = place[steady].max(initial=0.0)
+    end = place[steady].max() if steady[who].mean() > 0.5 else 0.99
+    steady &= steady[who].mean() > 0.5
     # A faster or a drifting sensor has no place, and gives each frame its latest sample.
     rounds = np.where(steady[who], np.round(steps - place[who]), np.ceil(steps - end - 1e-3))
     return np.round(start + (rounds + end) * step, 6)

@@ -9,6 +9,7 @@ from jaxfoot.errors import JaxfootError
 
 SUITES = {
     "speed": ("speed.suite", "time jaxfoot beside PyTorch, baller2vec++ and SciPy"),
+    "twins": ("speed.twins", "measure what each tuned twin gains, end to end"),
     "interfaces": ("speed.interfaces", "time each command and public function, cold and warm"),
     "scale": ("speed.scale", "train on 243 simulated matches"),
     "gpu": ("speed.gpu", "check an accelerator against the CPU, and take its figures"),
@@ -18,6 +19,7 @@ SUITES = {
     "runs": ("accuracy.runs_study", "count, cluster and time runs"),
     "names": ("accuracy.runs_names", "score the names of runs against SkillCorner's"),
     "value": ("accuracy.value", "score threat, pitch control and the value of runs"),
+    "recognition": ("accuracy.recognition", "measure how much of an altered copy is recognised"),
     "pull": ("accuracy.pull", "check pull on simulated and real play"),
 }
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import jax
 
-from jaxfoot.devices import CORES
+from jaxfoot.runtime import CORES
 
 
 def describe() -> dict[str, str]:

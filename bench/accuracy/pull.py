@@ -23,9 +23,8 @@ import jaxfoot
 from jaxfoot.forecast import Model
 from jaxfoot.forecast.evaluation import BLOCK_SECONDS
 from jaxfoot.forecast.metrics import paired_interval
-from jaxfoot.report.unseen import unseen_frames
 from jaxfoot.runs import detect
-from jaxfoot.runs.pull import Setting, measure_pull, origins, settings
+from jaxfoot.runs.pull import RunBatch, measure_pull, run_batches
 from jaxfoot.synthetic import simulate
 from jaxfoot.tracking import Match
 
@@ -49,9 +48,9 @@ def marker_check(model: Model, seed: int, minutes: float = 90) -> pd.DataFrame:
         tolerance=0.5,
     ).dropna(subset="run")
     nearest = {}
-    for setting in settings(match, runs, model):
-        who = np.take_along_axis(setting.windows.who, _apart(setting).argmin(1)[:, None], 1)[:, 0]
-        nearest |= {run: match.players[w - 1].id for run, w in zip(setting.run, who, strict=True)}
+    for batch in run_batches(match, runs, model):
+        who = np.take_along_axis(batch.windows.who, _apart(batch).argmin(1)[:, None], 1)[:, 0]
+        nearest |= {run: match.players[w - 1].id for run, w in zip(batch.run, who, strict=True)}
     drawn = measure_pull(match, runs, model).strongest().set_index("run").player
     # A run that gets no pull counts as a miss.
     guesses = {"pull": drawn, "nearest": nearest}
@@ -62,23 +61,22 @@ def marker_check(model: Model, seed: int, minutes: float = 90) -> pd.DataFrame:
 
 def defender_errors(model: Model, match: Match) -> pd.DataFrame:
     """For each run, its `block` of play, the `steps` scored and each condition's summed error."""
-    runs = detect(match).off_ball()
-    runs = runs.take(unseen_frames(match, model)[origins(match, runs.table)])
+    runs = detect(match, value=False).off_ball()
     parts, rng = [], np.random.default_rng(0)
-    for setting in settings(match, runs, model):
-        windows, apart = setting.windows, _apart(setting)
+    for batch in run_batches(match, runs, model):
+        windows, apart = batch.windows, _apart(batch)
         truth, seen = windows.truth[:, :, windows.history :], windows.seen[..., windows.history :]
         near = np.isfinite(apart) & (apart.argsort(1).argsort(1) < NEAREST)
-        running = np.arange(seen.shape[-1]) <= setting.last[:, None]
+        running = np.arange(seen.shape[-1]) <= batch.last[:, None]
         scored = seen & near[..., None] & running[:, None]
         paths = [
-            [setting.real],
-            [setting.no_run],
-            [_placebo(setting, rng) for _ in range(PLACEBOS)],
+            [batch.real],
+            [batch.no_run],
+            [_placebo(batch, rng) for _ in range(PLACEBOS)],
         ]
         columns = {"steps": scored.sum((1, 2))}
         for condition, tries in zip(CONDITIONS, paths, strict=True):
-            errors = [np.linalg.norm(setting.response(model, p) - truth, axis=-1) for p in tries]
+            errors = [np.linalg.norm(batch.response(model, p) - truth, axis=-1) for p in tries]
             columns[condition] = (np.mean(errors, axis=0) * scored).sum((1, 2))
         block = match.time[windows.origin] // BLOCK_SECONDS
         where = {"match": match.name, "period": match.period[windows.origin], "block": block}
@@ -98,21 +96,21 @@ def verdict(errors: pd.DataFrame) -> tuple[str, bool]:
     return f"{len(errors)} runs in {len(blocks)} blocks; {', '.join(words)}", passed
 
 
-def _apart(setting: Setting) -> np.ndarray:
+def _apart(batch: RunBatch) -> np.ndarray:
     """Metres from the runner to each defender at the origin; infinite for everyone else."""
-    now = setting.windows.history - 1
-    place = setting.windows.truth[:, :, now]
-    metres = np.linalg.norm(place - (place * setting.runner[..., None]).sum(1)[:, None], axis=-1)
-    return np.where(setting.defenders & setting.windows.seen[..., now], metres, np.inf)
+    now = batch.windows.history - 1
+    place = batch.windows.truth[:, :, now]
+    metres = np.linalg.norm(place - (place * batch.runner[..., None]).sum(1)[:, None], axis=-1)
+    return np.where(batch.defenders & batch.windows.seen[..., now], metres, np.inf)
 
 
-def _placebo(setting: Setting, rng: np.random.Generator) -> np.ndarray:
+def _placebo(batch: RunBatch, rng: np.random.Generator) -> np.ndarray:
     """Each no-run path plus another run's departure from its own, mirrored to the same wing."""
-    no_run, windows = setting.no_run, setting.windows
-    whole = (windows.seen[..., windows.history - 2 :].all(-1) & setting.runner).any(1)
+    no_run, windows = batch.no_run, batch.windows
+    whole = (windows.seen[..., windows.history - 2 :].all(-1) & batch.runner).any(1)
     donors = [rng.choice(np.setdiff1d(np.flatnonzero(whole), row)) for row in range(len(whole))]
     wing = np.stack([np.ones(len(whole)), np.where(no_run[:, 0, 1] < 0, -1, 1)], -1)[:, None]
-    return no_run + ((setting.real - no_run) * wing)[donors] * wing
+    return no_run + ((batch.real - no_run) * wing)[donors] * wing
 
 
 def main(arguments: list[str]) -> None:

@@ -7,25 +7,23 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from msgspec import structs
 
 import jaxfoot
-from jaxfoot.devices import tuning
 from jaxfoot.errors import JaxfootError
 from jaxfoot.forecast import TASKS
-from jaxfoot.forecast.origins import scoring_origins
-from jaxfoot.models import Velocity, build, options_of
-from jaxfoot.runtime import cache_compilation
-from jaxfoot.training.data import Data, prepare
-from jaxfoot.training.loop import compiled_steps
-from jaxfoot.training.settings import Settings, settings_from
+from jaxfoot.kernels.devices import tuning
+from jaxfoot.models import Protocol, build
+from jaxfoot.models.registry import BASELINES
+from jaxfoot.scenes.origins import scoring_origins
+from jaxfoot.training.data import prepare
+from jaxfoot.training.dispatch import Recipe
+from jaxfoot.training.settings import Settings, given_settings, settings_from
 from jaxfoot.training.sharding import Parts, make_mesh, on_every_device
-from jaxfoot.training.step import initial_state
 
 ROWS = {
     **{
         arch: (arch, "mp")
-        for arch in ("velocity", "lstm", "paper-ns", "baller2vec", "simlpe", "paper")
+        for arch in (*BASELINES, "lstm", "paper-ns", "baller2vec", "simlpe", "paper")
     },
     **{f"paper-{task}": ("paper", task) for task in TASKS[1:]},
     "fast": ("fast", "all"),
@@ -42,24 +40,23 @@ def inputs(name: str, options: Namespace) -> list[Any]:
 
 def measure(name: str, options: Namespace) -> dict[str, Any]:
     arch, task = ROWS[name]
-    if arch == "velocity":
+    jaxfoot.setup()
+    if arch in BASELINES:
         model = jaxfoot.load(arch)
     else:
-        cache_compilation()
-        settings = settings_from(options.configs / f"{arch}.toml", {"task": task})
-        network = build(arch, settings.network)
-        data = prepare(options.train, options.val, network, settings)
+        settings = settings_from(given_settings(options.configs / f"{arch}.toml", {"task": task}))
         per_dispatch = tuning().steps_per_dispatch
-        dispatches = max(round(options.seconds / dispatch_seconds(settings, data)), 1)
+        dispatches = max(round(options.seconds / dispatch_seconds(settings, options.train)), 1)
         model = jaxfoot.train(
-            data,
+            options.train,
             options.out / name,
+            val=options.val,
             config=settings,
             steps=dispatches * per_dispatch,
             validate_every=-(-dispatches // 10) * per_dispatch,
             overwrite=True,
         )
-    scores = model.evaluate(options.test, task if arch != "velocity" else "mp")
+    scores = model.evaluate(options.test, task)
     if scores["trained_on"]:
         raise JaxfootError(f"{scores['trained_on'][0]} is in both --train and --test.")
     origin = _shown(options)
@@ -68,17 +65,20 @@ def measure(name: str, options: Namespace) -> dict[str, Any]:
     return {"scores": scores, "training": model.training, "forecast": drawn}
 
 
-def dispatch_seconds(settings: Settings, data: Data) -> float:
+def dispatch_seconds(settings: Settings, matches: list[Path]) -> float:
     """What one dispatch of training steps takes once it is compiled."""
     network, mesh = build(settings.arch, settings.network), make_mesh(settings)
-    settings = structs.replace(settings, network=options_of(network))
-    steps = compiled_steps(network, settings, mesh, tuning().steps_per_dispatch)
-    part = Parts(list(data.shares), settings.device_megabytes, mesh).placed(0)
-    state, times = on_every_device(initial_state(network, settings), mesh), []
+    recipe, shares = (
+        Recipe(network, settings),
+        prepare(matches, [], network.protocol, settings).shares,
+    )
+    steps = recipe.compiled(mesh, tuning().steps_per_dispatch)
+    part = Parts(shares, network.protocol, settings.device_megabytes, mesh).placed(0)
+    state, times = on_every_device(recipe.first_state(), mesh), []
     while len(times) < 2 or sum(times[1:]) < 0.5:
         began = time.perf_counter()
-        state, losses = steps(state, part, None)
-        losses.block_until_ready()
+        state, figures = steps(state, part, None)
+        figures["loss"].block_until_ready()
         times.append(time.perf_counter() - began)
     return min(times[1:])
 
@@ -86,7 +86,7 @@ def dispatch_seconds(settings: Settings, data: Data) -> float:
 def _shown(options: Namespace) -> tuple[jaxfoot.Match, np.ndarray]:
     """The middle window of the first test match, whatever happens in it."""
     match = jaxfoot.read(options.test[0])
-    origins = scoring_origins(match, Velocity())
+    origins = scoring_origins(match, Protocol())
     return match, origins[len(origins) // 2 :][:1]
 
 
@@ -96,8 +96,8 @@ def markdown(rows: dict[str, Any]) -> str:
         f"{first['windows']:,} windows in {first['stretches']} stretches of play.",
         "",
         "| Model | Task | ADE (95%) | Players | Ball | MaxErr | FDE | Miss | "
-        "Over velocity (95%) | Scenes seen | Best at |",
-        "|---|---|" + "--:|" * 9,
+        "Over velocity (95%) | Over coast (95%) | Scenes seen | Best at |",
+        "|---|---|" + "--:|" * 10,
     ]
 
     def ranged(value: float, ends: list[float | None]) -> str:
@@ -112,7 +112,7 @@ def markdown(rows: dict[str, Any]) -> str:
                 f"{row['training']['step'] / settings['steps']:.0%}",
             ]
         for task, groups in row["scores"]["tasks"].items():
-            scores, velocity = groups["predicted"], groups["predicted"]["velocity"]
+            scores = groups["predicted"]
             cells = [
                 f"`{ROWS[name][0]}`",
                 task.upper(),
@@ -120,7 +120,12 @@ def markdown(rows: dict[str, Any]) -> str:
                 *(f"{groups[g]['ade']:.2f}" if g in groups else "" for g in ("players", "ball")),
                 *(f"{scores[metric]:.2f}" for metric in ("max_error", "fde")),
                 f"{scores['miss_rate']:.0%}",
-                ranged(velocity["ratio"], velocity["interval"]) if settings else "",
+                *(
+                    ""
+                    if other == name
+                    else ranged(scores[other]["ratio"], scores[other]["interval"])
+                    for other in BASELINES
+                ),
                 *effort,
             ]
             lines.append("| " + " | ".join(cells) + " |")

@@ -8,12 +8,10 @@ import jax
 import numpy as np
 
 import jaxfoot
-from jaxfoot.forecast.tasks import GIVEN_ROLES
-from jaxfoot.forecast.windows import Windows
-from jaxfoot.models.interface import ATTACKER, BALL
+from jaxfoot.models.scene import ATTACKER, BALL
+from jaxfoot.scenes import read_scenes
+from jaxfoot.scenes.tasks import GIVEN_ROLES
 from jaxfoot.synthetic.five_agents import HALF_SIDE, HISTORY, KINDS, PLAYERS, five_agents_split
-from jaxfoot.training.data import Data
-from jaxfoot.training.timeline import from_sequences
 
 ROWS = {
     "synthetic-ns": ("paper-ns", "mp"),
@@ -35,19 +33,27 @@ def inputs(name: str, options: Namespace) -> list[Any]:
 
 
 def measure(name: str, options: Namespace) -> dict[str, Any]:
-    """The 1,500 validation sequences choose nothing here: the last weights are scored on them."""
+    """The 1,500 validation sequences choose nothing: only the last weights are validated."""
     arch, task = ROWS[name]
     training, validation = five_agents_split()
-    data = Data([from_sequences(training.positions, ROLES, HISTORY)], [])
+    learnt, scored = (
+        read_scenes({"positions": x.positions, "role": ROLES}) for x in (training, validation)
+    )
     config = options.configs / "synthetic.toml"
     model = jaxfoot.train(
-        data, options.out / name, config=config, arch=arch, task=task, overwrite=True
+        learnt,
+        options.out / name,
+        val=scored,
+        config=config,
+        arch=arch,
+        task=task,
+        validate_every=10**9,
+        overwrite=True,
     )
 
-    truth, role = validation.positions, np.broadcast_to(ROLES, validation.kind.shape)
-    blank, seen = np.zeros(len(truth)), np.ones(truth.shape[:3], bool)
-    scenes = Windows(blank, role, blank, truth, seen, role, HISTORY).scenes(GIVEN_ROLES[task][role])
-    forecast = model.predict(scenes).positions
+    truth, role = scored.positions, scored.role
+    windows = scored.windows(np.arange(len(scored)), model.protocol)
+    forecast = model.predict(windows.scenes(GIVEN_ROLES[task][role])).positions
     errors = np.linalg.norm(forecast - truth[:, :, HISTORY:], axis=-1).mean(-1)
     predicted = ~GIVEN_ROLES[task][role]
     groups = {"printed": predicted, "players": role != BALL}

@@ -9,11 +9,12 @@ import torch._inductor.config
 from torch import Tensor
 
 from bench.opponents.torch_paper import TorchPaper
-from bench.speed.ours import on_cpu, scenes_for, steps_per_call, weights_for
-from bench.timing import Side
-from jaxfoot.devices import tuning
+from bench.speed.ours import on_cpu, steps_per_call, weights_for
 from jaxfoot.errors import JaxfootError
+from jaxfoot.kernels.devices import tuning
 from jaxfoot.models import Paper
+from jaxfoot.testing.latency import complete_scenes
+from jaxfoot.testing.timing import Side
 from jaxfoot.training.settings import Settings
 
 EAGER, COMPILED, GRAPHED = "eager", "compiled", "compiled into a CUDA graph"
@@ -35,7 +36,7 @@ def device() -> str:
 
 def forecasting(network: Paper, count: int, agents: int, compiled: bool) -> list[Side]:
     """From scenes on the host to forecasts on the host."""
-    scenes = [torch.from_numpy(part) for part in scenes_for(network, count, agents)]
+    scenes = [torch.from_numpy(part) for part in complete_scenes(network, count, agents)]
 
     def prepare(mode: str, chunk: int) -> Callable[[], object]:
         forward = _forward(network, mode == EAGER)
@@ -64,7 +65,9 @@ def forecasting(network: Paper, count: int, agents: int, compiled: bool) -> list
 
 def training(network: Paper, batch: int, agents: int, compiled: bool) -> list[Side]:
     """Gradient, clipping and fused AdamW, on a batch that is already on the device."""
-    scenes = [torch.tensor(part, device=device()) for part in scenes_for(network, batch, agents)]
+    scenes = [
+        torch.tensor(part, device=device()) for part in complete_scenes(network, batch, agents)
+    ]
     settings, mixed = Settings(), tuning().precision == "bfloat16"
 
     def prepare(mode: str, chunk: int) -> Callable[[], object]:

@@ -4,7 +4,7 @@ import numpy as np
 
 from bench.opponents import control_numpy
 from bench.speed.runs import Pair
-from jaxfoot.devices import CORES
+from jaxfoot.runtime import CORES
 from jaxfoot.space import pitch_control, take_snapshots
 from jaxfoot.space.surface import cell_centres
 from jaxfoot.synthetic import simulate

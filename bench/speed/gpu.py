@@ -15,7 +15,6 @@ from bench.speed import suite as speed
 from bench.speed.rows import ROWS, Table
 from bench.speed.runs import random_runs
 from bench.speed.workload import Workload
-from bench.timing import Side, progress, take_turns
 from jaxfoot.errors import JaxfootError
 from jaxfoot.files import atomic
 from jaxfoot.forecast import load
@@ -23,6 +22,8 @@ from jaxfoot.models import Network, Scene
 from jaxfoot.runs.bezier import fit_runs
 from jaxfoot.runs.distance import assign
 from jaxfoot.runs.kmeans import ClusterSettings, cluster
+from jaxfoot.testing.latency import complete_scenes
+from jaxfoot.testing.timing import Side, progress, take_turns
 
 THROUGHPUT_BATCH = 4096
 NAMES = [name for name in speed.GOALS if name != "batch-paper"]
@@ -38,7 +39,7 @@ def main(arguments: list[str]) -> None:
     table = Table(work)
     throughput = ours.training("fast", work.fast, THROUGHPUT_BATCH)
     clustering = Side("cluster", lambda: cluster(runs, ClusterSettings(k=70)))
-    networks = [ROWS[name] for name in NAMES if ROWS[name].theirs != "SciPy"]
+    networks = [ROWS[name] for name in NAMES if not ROWS[name].is_kernel]
     sides = [throughput, clustering, *{id(s): s for s in map(table.our_side, networks)}.values()]
 
     progress("compiling and checking...")
@@ -98,7 +99,7 @@ def _on_both(function: Callable[..., Any], *arguments: Any) -> list[np.ndarray]:
 
 
 def _scene(network: Network) -> Scene:
-    return Scene(*(part[0] for part in ours.scenes_for(network, 1, 21)))
+    return Scene(*(part[0] for part in complete_scenes(network, 1, 21)))
 
 
 def _forecast_gap(network: Network, params: Any) -> float:

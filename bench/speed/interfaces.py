@@ -20,7 +20,7 @@ from typing import Any
 Row = dict[str, Any]
 SIZES = ("clip", "match", "ten")
 # A word with @ names a file among the inputs, and MATCHES stands for all their matches.
-WITHOUT_INPUT = {"--help": "--help", "download": "download", "demo": "demo"}
+WITHOUT_INPUT = {"--help": "--help", "download": "download", "demo": "demo", "latency": "latency"}
 ON_ONE_MATCH = {
     "import, from CSV": "import @match.csv -o out.parquet",
     "forecast --at": "forecast MATCHES --at 5 -o out.csv",
@@ -31,6 +31,8 @@ ON_ONE_MATCH = {
     "runs clips": "runs clips @runs.parquet -o out.xml",
 }
 ON_ANY_NUMBER = {
+    "scenes": "scenes MATCHES -o scenes.npz",
+    "passes": "passes MATCHES -o passes.csv",
     "info": "info MATCHES",
     "evaluate": "evaluate MATCHES",
     "runs detect": "runs detect MATCHES -o out.csv",

@@ -7,14 +7,15 @@ import jax
 import jax.numpy as jnp
 from jax.interpreters.partial_eval import dce_jaxpr
 
-from bench.speed.ours import on_cpu, scenes_for, weights_for
-from bench.timing import Side, take_turns
+from bench.speed.ours import on_cpu, weights_for
 from jaxfoot.models import Network, Scene
+from jaxfoot.testing.latency import complete_scenes
+from jaxfoot.testing.timing import Side, take_turns
 
 
 def forward_operations(network: Network, agents: int) -> int:
     """Those of one forecast's matrix products and attention. Softmax and norms do not count."""
-    scene = Scene(*(part[0] for part in scenes_for(network, 1, agents)))
+    scene = Scene(*(part[0] for part in complete_scenes(network, 1, agents)))
     traced = jax.make_jaxpr(network.apply)({"params": weights_for(network)}, scene)
     return _count(dce_jaxpr(traced.jaxpr, [True])[0])
 
@@ -27,7 +28,7 @@ def _count(jaxpr: Any) -> int:
             (summed, _), _ = equation.params["dimension_numbers"]
             depth = math.prod(shapes[0][axis] for axis in summed)
             total += 2 * depth * equation.outvars[0].aval.size
-        elif equation.params.get("name") == "attend_in_lanes":
+        elif equation.params.get("name") == "attend_narrow_heads":
             total += 4 * equation.outvars[0].aval.size * shapes[1][-3]
         else:
             inner = (getattr(value, "jaxpr", value) for value in equation.params.values())

@@ -6,9 +6,8 @@ from typing import Any, NamedTuple
 from bench.speed import ours
 from bench.speed.operations import forward_operations
 from bench.speed.workload import Workload
-from bench.timing import Side, fastest, host_bytes, take_turns
-from jaxfoot.devices import tuning
-from jaxfoot.forecast.windows import usual_agents
+from jaxfoot.kernels.devices import tuning
+from jaxfoot.testing.timing import Side, fastest, host_bytes, take_turns
 
 
 class Row(NamedTuple):
@@ -17,6 +16,10 @@ class Row(NamedTuple):
     theirs: str
     goal: float | None
     """The ratio aimed for. Rows without one put the others in context."""
+
+    @property
+    def is_kernel(self) -> bool:
+        return self.theirs in ("SciPy", "NumPy")
 
     @property
     def needs_torch(self) -> bool:
@@ -33,6 +36,7 @@ ROWS = {
     "fast-vs-baller2vec": Row("one scene", "fast", "baller2vec++", 1000),
     "assign": Row("assign", "jaxfoot", "SciPy", 2),
     "cluster": Row("cluster", "jaxfoot", "SciPy", 4),
+    "control": Row("control", "jaxfoot", "NumPy", 5),
     "paper-vs-published": Row("one scene", "paper", "baller2vec++, published size", None),
     "paper-vs-teacher-forced": Row("one scene", "paper", "baller2vec++, teacher-forced", None),
     "forecast-fast": Row("match to result", "fast", "PyTorch", None),
@@ -49,7 +53,7 @@ class Table:
 
     def measure(self, name: str) -> dict[str, Any]:
         row = ROWS[name]
-        mine, theirs, trials = self._runs(row) if row.theirs == "SciPy" else self._networks(row)
+        mine, theirs, trials = self._kernels(row) if row.is_kernel else self._networks(row)
         take_turns([mine, theirs], self.workload.seconds)
         precision = tuning().precision if row.job == "a training step" else "float32"
         result = {"name": name, "ours_s": mine.median_s, "theirs_s": theirs.median_s}
@@ -65,11 +69,12 @@ class Table:
             }
         return result
 
-    def _runs(self, row: Row) -> tuple[Side, Side, dict]:
+    def _kernels(self, row: Row) -> tuple[Side, Side, dict]:
+        from bench.speed.control import control_pair
         from bench.speed.runs import assign_pair, cluster_pair
 
-        pair = assign_pair if row.job == "assign" else cluster_pair
-        mine, theirs = pair(self.workload.quick)
+        pairs = {"assign": assign_pair, "cluster": cluster_pair, "control": control_pair}
+        mine, theirs = pairs[row.job](self.workload.quick)
         return Side(row.ours, mine), Side(row.theirs, theirs), {}
 
     def _networks(self, row: Row) -> tuple[Side, Side, dict]:
@@ -117,7 +122,7 @@ class Table:
             return None
         network, scenes = getattr(self.workload, row.ours), self._scenes(row.job)
         if row.job == "a training step":
-            return 3 * scenes * forward_operations(network, usual_agents(network))
+            return 3 * scenes * forward_operations(network, network.protocol.usual_agents)
         return scenes * forward_operations(network, self.workload.agents)
 
 

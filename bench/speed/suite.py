@@ -13,9 +13,9 @@ from bench.speed.operations import matrix_peak
 from bench.speed.rows import ROWS, Table
 from bench.speed.sweeps import sweep
 from bench.speed.workload import QUICK, Workload
-from bench.timing import progress
-from jaxfoot.devices import one_device_per_core
 from jaxfoot.files import atomic, check_output
+from jaxfoot.runtime import one_device_per_core
+from jaxfoot.testing.timing import progress
 
 GOALS = [name for name, row in ROWS.items() if row.goal]
 GROUPS = {"goals": GOALS, "context": [name for name in ROWS if name not in GOALS]}
@@ -43,7 +43,7 @@ def main(arguments: list[str]) -> None:
 
     names = {name for chosen in options.only for name in GROUPS.get(chosen, [chosen])}
     workload = QUICK if options.quick else Workload()
-    one_device_per_core(workload.batch)
+    one_device_per_core()
     results = measure(workload, names)
     print(tables.markdown(results))
     if options.json:

@@ -5,9 +5,8 @@ from typing import Any
 
 from bench.speed.ours import forecasting
 from bench.speed.workload import Workload
-from bench.timing import Side, take_turns
-from jaxfoot.devices import CORES
-from jaxfoot.models import Fast, Network
+from jaxfoot.runtime import CORES
+from jaxfoot.testing.timing import Side, take_turns
 
 
 def sweep(work: Workload) -> list[dict[str, Any]]:
@@ -23,7 +22,7 @@ def sweep(work: Workload) -> list[dict[str, Any]]:
     ]
     sides: dict[tuple, Side] = {}
     for _, _, arch, size in points:
-        network = _with_horizon(getattr(work, arch), size["horizon"])
+        network = getattr(work, arch).clone(horizon=size["horizon"])
         sides[arch, *size.values()] = forecasting(arch, network, size["batch"], size["agents"])
     # Compiling is most of the sweep's time, and is not reported.
     with ThreadPoolExecutor(max(CORES // 2, 1)) as pool:
@@ -38,11 +37,3 @@ def sweep(work: Workload) -> list[dict[str, Any]]:
         }
         for axis, value, arch, size in points
     ]
-
-
-def _with_horizon(network: Network, horizon: int) -> Network:
-    if isinstance(network, Fast):
-        # It reads a little more of the history, to make a whole number of patches.
-        context = network.context + -(network.context + horizon) % network.patch
-        return network.clone(horizon=horizon, context=context)
-    return network.clone(horizon=horizon)

@@ -8,7 +8,7 @@ import typer
 from typer import Argument, Option
 
 from jaxfoot import runtime
-from jaxfoot.cli.forecasts import ModelName
+from jaxfoot.cli.networks import ModelName, OwnClass, load_model
 from jaxfoot.cli.outputs import Overwrite
 from jaxfoot.cli.process import collector_paused
 from jaxfoot.cli.runs_options import SameTeams
@@ -35,12 +35,11 @@ def demo(
         raise JaxfootError("--steps says how long --train trains. Give both, or neither.")
     print("Importing a match...", file=sys.stderr)
     import jaxfoot
-    from jaxfoot.cli.scores import print_scores
+    from jaxfoot.cli.score_table import print_scores
     from jaxfoot.report.demo import SKILLCORNER, add_file, demo_match, free_name, showcase
     from jaxfoot.report.forecast_figures import plot_forecast
     from jaxfoot.report.page import write_report
-    from jaxfoot.training.data import held_out
-    from jaxfoot.training.loop import Interrupted
+    from jaxfoot.scenes.splits import held_out
 
     runtime.setup()
     with collector_paused():
@@ -51,17 +50,18 @@ def demo(
     assert end is not None, "the demo's match is long enough to split"
     if train:
         written["The model"] = free_name(output / "model")
-        try:
-            model = jaxfoot.train(start, written["The model"], val=end, steps=steps)
-        except Interrupted as stopped:
-            raise typer.Exit(stopped.exit_status) from None
+        from jaxfoot.cli.training_console import training_console
+
+        with training_console() as watchers:
+            model = jaxfoot.train(start, written["The model"], val=end, steps=steps, **watchers)
     else:
         model = jaxfoot.load()
 
     minutes = (end.time[-1] - end.time[0]) / 60
     use = "validated on, but not" if train or credit == SKILLCORNER else "not"
     print(f"\nScores on the last {minutes:.0f} minutes, which the model was {use} trained on:")
-    print_scores(model.evaluate(end, "all"))
+    # Recognition errs towards "trained on" for a moment after the cut.
+    print_scores(model.evaluate(end.between(int(end.period[0]), end.time[0] + 1), "all"))
     print("\nDrawing a forecast and writing the report...", file=sys.stderr)
     written["A forecast"] = add_file(
         output / "forecast.png", lambda to: plot_forecast(showcase(end, model), to)
@@ -79,6 +79,7 @@ def report(
     matches: Annotated[list[Path], Argument(help="Tracking tables, as CSV or Parquet.")],
     output: Annotated[Path, Option("--output", "-o", help="An .html file.")],
     model: ModelName = None,
+    arch: OwnClass = None,
     k: Annotated[
         int | None, Option("--k", "-k", help="Run types. By default, what suits the runs found.")
     ] = None,
@@ -100,7 +101,6 @@ def report(
     page = claim(output, kinds.REPORT, matches, overwrite=overwrite)
     if k is not None and vocabulary:
         raise JaxfootError("A saved vocabulary has its own number of types. Leave out --k.")
-    from jaxfoot.forecast import load
     from jaxfoot.report.page import MOST_REPLAYS, write_report
     from jaxfoot.runs import Vocabulary
     from jaxfoot.tracking import read_many
@@ -110,7 +110,7 @@ def report(
     contents = write_report(
         batch,
         page,
-        model=None if model in (None, "bundled") else load(model),
+        model=None if model in (None, "bundled") else load_model(model, arch),
         types=Vocabulary.load(vocabulary) if vocabulary else k,
         pull=pull,
         same_teams=same_teams,

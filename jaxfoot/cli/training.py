@@ -1,12 +1,13 @@
 """`jaxfoot train`."""
 
-import logging
-import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
+
+from jaxfoot import runtime
+from jaxfoot.cli import networks
 
 app = typer.Typer()
 _HOSTS = "Several hosts"
@@ -14,10 +15,11 @@ _HOSTS = "Several hosts"
 
 @app.command()
 def train(
-    matches: Annotated[list[Path], Argument(help="Tracking tables to learn from.")],
+    matches: Annotated[list[Path], Argument(help="Tracking tables, or .npz files of scenes.")],
     output: Annotated[Path, Option("--output", "-o", help="The model's folder.")],
     arch: Annotated[
-        str | None, Option(help="fast (default), paper, paper-ns, lstm, simlpe or baller2vec.")
+        str | None,
+        Option(help="fast (default), paper, paper-ns, lstm, simlpe, baller2vec or MODULE:CLASS."),
     ] = None,
     task: Annotated[str | None, Option(help="all (default), mp, or cmp1 to cmp4.")] = None,
     config: Annotated[Path | None, Option(help="Settings in TOML; options override it.")] = None,
@@ -32,6 +34,10 @@ def train(
     overwrite: Annotated[
         bool, Option("--overwrite", help="Replace a finished model or another run.")
     ] = False,
+    rate: networks.Rate = None,
+    history: networks.History = None,
+    horizon: networks.Horizon = None,
+    agents: networks.Agents = None,
     distributed: Annotated[
         bool,
         Option("--distributed", help="Join the Slurm job or TPU slice.", rich_help_panel=_HOSTS),
@@ -45,40 +51,36 @@ def train(
     process: Annotated[int | None, Option(help="This one, from 0.", rich_help_panel=_HOSTS)] = None,
 ) -> None:
     """Train a forecaster. The same command resumes a run that was stopped."""
-    from jaxfoot.training import loop, run, sharding
-
-    _hush_failed_saves()
     if distributed or (coordinator, processes, process) != (None, None, None):
-        sharding.connect(coordinator, processes, process)
-    settings = {"arch": arch, "task": task, "steps": steps, "batch": batch, "seed": seed}
-    try:
-        model = run.train(
+        from jaxfoot.cli.distributed import connect
+
+        runtime.cache_compilation()
+        connect(coordinator, processes, process)
+    else:
+        runtime.setup()
+    from jaxfoot import training
+    from jaxfoot.cli.training_console import training_console
+
+    networks.find_modules_here()
+    with training_console() as watchers:
+        model = training.train(
             matches,
             output,
+            arch=arch,
             val=val or [],
             config=config,
             init=init,
             overwrite=overwrite,
-            **settings,
+            task=task,
+            steps=steps,
+            batch=batch,
+            seed=seed,
+            rate=rate,
+            history=history,
+            horizon=horizon,
+            agents=agents,
+            **watchers,
         )
-    except loop.Interrupted as stopped:
-        print(stopped, file=sys.stderr)
-        raise typer.Exit(stopped.exit_status) from None
     step, score = model.training["step"], model.training["validation_ade"]
-    outcome = (
-        "the matches were too short to validate on"
-        if score is None
-        else f"validation ADE {score:.3f} m"
-    )
+    outcome = "there was nothing to validate on" if score is None else f"validation ADE {score:.4g}"
     print(f"Saved {model.arch} in {output}: step {step}, {outcome}.")
-
-
-def _hush_failed_saves() -> None:
-    """Orbax's threads print a traceback for each array of a failed save; we give one message."""
-
-    def hook(failure: Any) -> None:
-        if "Event loop is closed" not in str(failure.exc_value):
-            sys.__unraisablehook__(failure)
-
-    sys.unraisablehook = hook
-    logging.getLogger("absl").setLevel(logging.CRITICAL)

@@ -6,9 +6,10 @@ import numpy as np
 from jaxtyping import Bool
 
 from jaxfoot.errors import JaxfootError
-from jaxfoot.forecast.windows import Windows
-from jaxfoot.models.interface import FRAME_SECONDS, Scene
+from jaxfoot.models.scene import Scene
+from jaxfoot.scenes.windows import Windows
 from jaxfoot.tracking import TEAMS, Match
+from jaxfoot.tracking.naming import find_player
 
 Waypoints = Mapping[str, Sequence[tuple[float, float, float]]]
 """For each agent, points as (seconds after the origin, x, y) in the match's coordinates."""
@@ -23,17 +24,13 @@ def labels(match: Match) -> list[tuple[str, str]]:
 def named(
     match: Match, windows: Windows, names: Iterable[str]
 ) -> Bool[np.ndarray, "windows agents"]:
-    """The agents called `ball`, `home`, `away` or, for one player, like `home:7`."""
-    everyone, chosen = labels(match), np.zeros(windows.who.shape, bool)
+    """The agents called `ball`, `home`, `away` or as `find_player` takes a player's name."""
+    chosen = np.zeros(windows.who.shape, bool)
     for name in names:
-        team, _, player = (part.strip() for part in name.partition(":"))
-        team = team.lower()
-        found = [i for i, (t, p) in enumerate(everyone) if t == team and player in ("", p)]
-        if not found:
-            options = ", ".join(
-                f"{t}:{p}" for t, p in everyone[1:] if t == team or team not in TEAMS
-            )
-            raise JaxfootError(f"No agent is called {name!r}. Use ball, home, away or {options}.")
+        if (word := name.strip().lower()) in ("ball", *TEAMS):
+            found = [who for who, (team, _) in enumerate(labels(match)) if team == word]
+        else:
+            found = [1 + find_player(match, name)]
         here = np.isin(windows.who, found) & windows.current
         if len(here) == 1 and not here.any():
             raise JaxfootError(
@@ -46,7 +43,7 @@ def named(
 def place_waypoints(match: Match, windows: Windows, scenes: Scene, waypoints: Waypoints) -> None:
     """Make each waypoint a known position of the one scene, at its nearest frame."""
     positions, known = np.asarray(scenes.positions), np.asarray(scenes.known)
-    horizon = known.shape[-1] - windows.history
+    step, longest = windows.protocol.frame_seconds, windows.protocol.horizon_seconds
     limit = np.array([match.pitch.length, match.pitch.width]) / 2 + _RUN_OFF_METRES
     for name, points in waypoints.items():
         (agents,) = np.nonzero(named(match, windows, [name])[0])
@@ -59,16 +56,16 @@ def place_waypoints(match: Match, windows: Windows, scenes: Scene, waypoints: Wa
                 f"{name} has waypoints and a given real path. Choose one of the two."
             )
         for seconds, *place in points:
-            if not FRAME_SECONDS / 2 < seconds <= horizon * FRAME_SECONDS:
+            if not step / 2 < seconds <= longest:
                 raise JaxfootError(
-                    f"A waypoint's time counts from the origin and lies between {FRAME_SECONDS} "
-                    f"and {horizon * FRAME_SECONDS:g} s, but {name} has one at {seconds:g} s."
+                    f"A waypoint's time counts from the origin and lies between {step:g} "
+                    f"and {longest:g} s, but {name} has one at {seconds:g} s."
                 )
             if not (np.abs(place) <= limit).all():
                 raise JaxfootError(
                     f"{name} has a waypoint at {tuple(place)}, off the pitch. "
                     "Give metres from the centre spot."
                 )
-            frame = windows.history - 1 + round(seconds / FRAME_SECONDS)
+            frame = windows.history - 1 + round(seconds / step)
             positions[0, agents[0], frame] = np.multiply(place, windows.turn[0])
             known[0, agents[0], frame] = True

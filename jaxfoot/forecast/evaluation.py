@@ -1,145 +1,181 @@
-"""Scoring any model on matches, beside constant velocity on the same windows."""
+"""Scoring any model on matches or plain arrays, beside baselines on the same windows."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
+from jaxtyping import Bool, Int
 
 from jaxfoot.errors import JaxfootError
-from jaxfoot.forecast.inference import predict
-from jaxfoot.forecast.metrics import METRICS, error_sums, mean, paired_interval
-from jaxfoot.forecast.origins import scoring_origins
-from jaxfoot.forecast.tasks import GIVEN_ROLES
-from jaxfoot.forecast.windows import Windows, cut_in_batches
-from jaxfoot.models import Velocity
-from jaxfoot.models.interface import ATTACKER, ATTACKING_KEEPER, BALL, DEFENDER, FRAME_SECONDS
-from jaxfoot.tracking import AWAY, HOME, NOBODY, Match
-from jaxfoot.tracking.io.store import fingerprint
+from jaxfoot.forecast.metrics import Measure, check_names
+from jaxfoot.forecast.predictor import Predictor
+from jaxfoot.forecast.scores import Scores
+from jaxfoot.forecast.window_errors import WindowErrors
+from jaxfoot.models.protocol import Protocol
+from jaxfoot.models.registry import BASELINES, build
+from jaxfoot.scenes.arrays import Scenes
+from jaxfoot.scenes.origins import scoring_origins
+from jaxfoot.scenes.sources import Sources, each_once, windows_of
+from jaxfoot.scenes.units import Units
+from jaxfoot.scenes.windows import in_batches
+from jaxfoot.tracking import Match
 
-if TYPE_CHECKING:
-    from jaxfoot.forecast.model import Model
-
-GROUPS = ("predicted", "players", "attack", "defence", "home", "away", "ball")
 BLOCK_SECONDS = 20.0
 """Windows overlap, so the bootstrap draws stretches of play of up to this length."""
-SPRINT_LIMIT = 11.0
+_MOST_SCENES_IN_A_BLOCK, _FEWEST_BLOCKS = 25, 20
 
 
-def evaluate(model: "Model", matches: Iterable[Match], tasks: Sequence[str]) -> dict[str, Any]:
-    """The scores as plain numbers, laid out as `jaxfoot evaluate --json` prints them."""
-    sums: dict[tuple[str, str], list[np.ndarray]] = defaultdict(list)
-    starts_block, names, trained_on = [], [], []
-    for match in matches:
-        names.append(match.name)
-        if fingerprint(match) in model.training.get("matches", ()):
-            trained_on.append(match.name)
-        origins = scoring_origins(match, model.network)
-        starts_block.append(_block_starts(match, origins))
-        for windows in cut_in_batches(match, origins, model.network):
-            for key, per_window in _window_sums(model, match, windows, tasks):
-                sums[key].append(per_window)
-    if not sums:
-        seconds = (model.network.history + model.network.horizon) * FRAME_SECONDS
+@dataclass
+class _Tally:
+    """Pieces of each array that `Scores` takes, in the order of the windows."""
+
+    places: dict[str, list[np.ndarray]] = field(default_factory=lambda: defaultdict(list))
+    totals: dict[tuple[str, str], list[np.ndarray]] = field(
+        default_factory=lambda: defaultdict(list)
+    )
+
+
+def evaluate(
+    model: Predictor,
+    sources: Sources,
+    tasks: Sequence[str],
+    rival: Predictor | None,
+    metrics: Mapping[str, Measure],
+    seed: int,
+) -> Scores:
+    """Windows that either model was trained on are left out, unless there are no others."""
+    check_names(metrics)
+    if rival:
+        tasks = [rival.checked_task(task) for task in tasks]
+    fair, unfair, names, trained_on, left_out, kinds = _Tally(), _Tally(), [], [], 0, set()
+    for source in each_once(sources):
+        names.append(source.name)
+        kinds.add(type(source))
+        if len(kinds) > 1:
+            raise JaxfootError("Matches and plain arrays cannot be scored together. Give one kind.")
+        models = _sized(model, rival, source)
+        protocol = max((each.protocol for each in models), key=lambda each: each.history)
+        origins = _origins(source, protocol)
+        learnt = np.any([m.learnt.touches(source, origins, protocol) for m in models], axis=0)
+        if learnt.any():
+            trained_on.append(source.name)
+            left_out += int(learnt.sum())
+        if not learnt.all():
+            _score(fair, models, source, origins[~learnt], tasks, metrics, seed)
+        elif len(origins) and not fair.totals:
+            _score(unfair, models, source, origins, tasks, metrics, seed)
+
+    tally = fair if fair.totals else unfair
+    if not tally.totals:
         raise JaxfootError(
-            f"Nothing to score in {', '.join(names)}: a window needs {seconds:g} s of unbroken "
-            "tracking with the ball in play. Give a longer match."
+            f"Nothing to score in {', '.join(names) or 'an empty list'}: a window needs "
+            f"{model.protocol.frames / model.protocol.rate:g} s of unbroken tracking with the ball "
+            "in play. Give a longer match."
         )
-    starts = np.concatenate(starts_block)
-    blocks: dict[str, dict[str, np.ndarray]] = defaultdict(dict)
-    for (task, name), parts in sums.items():
-        blocks[task][name] = np.add.reduceat(np.concatenate(parts), np.flatnonzero(starts))
-    return {
+    about = {
         "model": model.arch,
+        **({"against": rival.arch} if rival else {}),
         "matches": names,
         "trained_on": trained_on,
-        "windows": len(starts),
-        "stretches": int(starts.sum()),
-        "tasks": {task: _summary(blocks[task]) for task in tasks},
+        "is_test": tally is fair,
+        "windows_left_out": left_out if tally is fair else 0,
     }
+    places = {name: np.concatenate(parts) for name, parts in tally.places.items()}
+    totals: dict[str, dict[str, np.ndarray]] = defaultdict(dict)
+    for task, name in list(tally.totals):
+        totals[task][name] = np.concatenate(tally.totals.pop((task, name)))
+    starts_stretch = places.pop("starts_stretch")
+    return Scores(about, places, starts_stretch, dict(totals))
 
 
-def _block_starts(match: Match, origins: np.ndarray) -> np.ndarray:
+def _sized(model: Predictor, rival: Predictor | None, source: Match | Scenes) -> list[Predictor]:
+    """The model and its rival. A baseline takes the sizes of the arrays, or of the other model."""
+    if isinstance(source, Scenes) and model.chosen_sizes is not None:
+        given = model.chosen_sizes
+        sizes = source.sizes(given.get("history"), given.get("horizon")) | given
+        network = build(model.network, sizes)
+        model = replace(
+            model, network=network, units=Units.fitted([source.positions], network.rate)
+        )
+    if rival is None:
+        return [model]
+    if rival.chosen_sizes is not None:
+        return [model, _baseline_beside(model, rival.arch)]
+    ours, theirs = model.protocol, rival.protocol
+    if (ours.rate, ours.horizon) != (theirs.rate, theirs.horizon):
+        raise JaxfootError(
+            f"One model predicts {ours.horizon} frames at {ours.rate:g} Hz and the other "
+            f"{theirs.horizon} at {theirs.rate:g} Hz, so they cannot be compared window by window."
+        )
+    return [model, rival]
+
+
+def _baseline_beside(model: Predictor, name: str) -> Predictor:
+    sizes = {size: getattr(model.network, size) for size in ("rate", "history", "horizon")}
+    return Predictor(BASELINES[name].clone(**sizes), {}, units=model.units)
+
+
+def _origins(source: Match | Scenes, protocol: Protocol) -> Int[np.ndarray, " windows"]:
+    if isinstance(source, Match):
+        return scoring_origins(source, protocol)
+    source.check(protocol)
+    return np.arange(len(source))
+
+
+def _score(
+    tally: _Tally,
+    models: list[Predictor],
+    source: Match | Scenes,
+    origins: Int[np.ndarray, " windows"],
+    tasks: Sequence[str],
+    metrics: Mapping[str, Measure],
+    seed: int,
+) -> None:
+    for name, values in _places(source, origins):
+        tally.places[name].append(values)
+    model, *rivals = models
+    match = source if isinstance(source, Match) else None
+    for part in in_batches(origins, model.protocol):
+        windows = windows_of(source, part, model.protocol)
+        ours = WindowErrors(model, windows, match, seed)
+        baselines = {
+            name: WindowErrors(_baseline_beside(model, name), windows) for name in BASELINES
+        }
+        theirs = [
+            WindowErrors(rival, windows_of(source, part, rival.protocol), seed=seed)
+            for rival in rivals
+        ]
+        for task in tasks:
+            found = dict(ours.of_model(task, metrics))
+            for name, baseline in baselines.items():
+                found[name] = ours.errors(baseline.prediction("mp").positions, ours.scored(task))
+            found |= ours.of_outputs(task)
+            for rival in theirs:
+                found |= ours.against(task, rival)
+            for name, rows in found.items():
+                tally.totals[task, name].append(rows)
+
+
+def _places(
+    source: Match | Scenes, origins: Int[np.ndarray, " windows"]
+) -> Iterator[tuple[str, np.ndarray]]:
+    """Where each window lies, and whether it starts a block of the bootstrap."""
+    yield "match", np.full(len(origins), source.name, object)
+    if isinstance(source, Scenes):
+        # Neighbouring scenes were often cut from the same play.
+        block = np.clip(len(origins) // _FEWEST_BLOCKS, 1, _MOST_SCENES_IN_A_BLOCK)
+        yield "scene", origins
+        yield "starts_stretch", np.arange(len(origins)) % block == 0
+    else:
+        yield "period", source.period[origins].astype(int)
+        yield "origin", source.time[origins]
+        yield "starts_stretch", _block_starts(source, origins)
+
+
+def _block_starts(match: Match, origins: np.ndarray) -> Bool[np.ndarray, " windows"]:
     starts, opened = np.zeros(len(origins), bool), (0, -np.inf)
     for index, now in enumerate(zip(match.period[origins], match.time[origins], strict=True)):
         if now[0] != opened[0] or now[1] - opened[1] >= BLOCK_SECONDS:
             starts[index], opened = True, now
     return starts
-
-
-def _window_sums(
-    model: "Model", match: Match, windows: Windows, tasks: Sequence[str]
-) -> Iterator[tuple[tuple[str, str], np.ndarray]]:
-    """For each task, named totals and counts with a row for each window."""
-    history, horizon, role = windows.history, model.network.horizon, windows.role
-    truth, seen = windows.truth[:, :, history:], windows.seen[:, :, history:]
-    players = (role == ATTACKER) | (role == DEFENDER)
-    team = np.append(NOBODY, match.team)[windows.who]
-    members = [role < ATTACKING_KEEPER, players, role == ATTACKER, role == DEFENDER]
-    members += [players & (team == HOME), players & (team == AWAY), role == BALL]
-    groups = np.stack(members, axis=1).astype(float)
-
-    def errors(positions: np.ndarray) -> np.ndarray:
-        return np.hypot(*np.moveaxis(positions[..., -horizon:, :] - truth, -1, 0))
-
-    def pooled(per_agent: np.ndarray) -> np.ndarray:
-        return np.einsum("wga,wa...->wg...", groups, per_agent)
-
-    def share(happened: np.ndarray, among: np.ndarray) -> np.ndarray:
-        return pooled(np.stack([(happened & among).sum(-1), among.sum(-1)], -1))
-
-    nobody = np.zeros_like(players)
-    velocity = predict(Velocity(history, horizon), {}, windows.scenes(nobody))
-    free = model.predict(windows.scenes(nobody), scenarios=True) if "mp" in model.tasks else None
-    for task in tasks:
-        given = GIVEN_ROLES[task][role]
-        scored = seen & (windows.current & ~given)[..., None]
-        result = free if task == "mp" and free else model.predict(windows.scenes(given))
-        yield (task, "model"), pooled(error_sums(errors(result.positions), scored))
-        yield (task, "velocity"), pooled(error_sums(errors(velocity.positions), scored))
-        if task != "mp" and free:
-            yield (task, "mp"), pooled(error_sums(errors(free.positions), scored))
-        if result.radius is not None:
-            inside = errors(result.positions) <= result.radius[..., -horizon:]
-            yield (task, "coverage"), share(inside, scored)
-        if result.scenarios is not None:
-            counted = scored & members[0][..., None]
-            totals = (errors(np.moveaxis(result.scenarios, 1, 0)) * counted).sum((2, 3))
-            yield (task, "best_scenario"), totals.min(axis=0)
-        for name, path in (("forecast", result.positions[:, :, -horizon:]), ("real", truth)):
-            outside = (np.abs(path) > [match.pitch.length / 2, match.pitch.width / 2]).any(-1)
-            speed = np.linalg.norm(np.diff(path, axis=2), axis=-1) / FRAME_SECONDS
-            moving = scored[..., 1:] & scored[..., :-1]
-            yield (task, f"off_pitch_{name}"), share(outside, scored)
-            yield (task, f"too_fast_{name}"), share(speed > SPRINT_LIMIT, moving)
-
-
-def _summary(blocks: dict[str, np.ndarray]) -> dict[str, Any]:
-    def number(value: Any) -> float | None:
-        return float(value) if np.isfinite(value) else None
-
-    def metrics(name: str, group: int) -> dict[str, Any]:
-        return dict(zip(METRICS, map(number, mean(blocks[name][:, group].sum(0))), strict=True))
-
-    def ratio(ours: np.ndarray, theirs: np.ndarray) -> dict[str, Any]:
-        return {
-            "ratio": number(mean(np.array([ours.sum(), theirs.sum()]))),
-            "interval": [number(end) for end in paired_interval(ours, theirs)],
-        }
-
-    summary: dict[str, Any] = {}
-    for index, group in enumerate(GROUPS):
-        totals, counts = blocks["model"][:, index, 0].T
-        if not counts.sum():
-            continue
-        scores = summary[group] = metrics("model", index)
-        scores["ade_interval"] = ratio(totals, counts)["interval"]
-        for other in ("velocity", "mp"):
-            if other in blocks:
-                scores[other] = metrics(other, index) | ratio(totals, blocks[other][:, index, 0, 0])
-        for name, sums in blocks.items():
-            if name.startswith(("coverage", "off_pitch", "too_fast")):
-                scores[name] = number(mean(sums[:, index].sum(0)))
-        if group == "predicted" and "best_scenario" in blocks:
-            scores["best_scenario"] = ratio(blocks["best_scenario"], totals)
-    return summary

@@ -2,19 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from jaxtyping import Float, Int
 
-from jaxfoot.forecast.windows import cut_in_batches
-from jaxfoot.models.interface import FRAME_SECONDS
+from jaxfoot.forecast.predictor import Predictor
+from jaxfoot.scenes.windows import cut_in_batches
 from jaxfoot.tracking import Match
 from jaxfoot.tracking.jumps import is_jump
 from jaxfoot.tracking.resample import SAME_INSTANT, frame_at, stretch_of
-
-if TYPE_CHECKING:
-    from jaxfoot.forecast.model import Model
 
 LONGEST_GAP_SECONDS = 6.0
 _EDGE_SECONDS = 0.5
@@ -37,7 +34,7 @@ class Gaps(NamedTuple):
         return gap, np.arange(len(gap)) + (self.after - np.cumsum(lengths))[gap]
 
 
-def fill(model: "Model", match: Match) -> Match:
+def fill(model: Predictor, match: Match) -> Match:
     """Restore each gap of up to 6 s that has a sighting at both ends and no break in it."""
     tracks = match.objects()
     filled = np.zeros(tracks.shape[:2], bool) if match.filled is None else match.filled.copy()
@@ -47,7 +44,7 @@ def fill(model: "Model", match: Match) -> Match:
     paths, starts = _network_paths(model, match, *gaps)
 
     def network_at(gap: np.ndarray, frames: np.ndarray) -> np.ndarray:
-        return _cubic(paths, gap, (match.time[frames] - starts[gap]) / FRAME_SECONDS)
+        return _cubic(paths, gap, (match.time[frames] - starts[gap]) * model.protocol.rate)
 
     gap, frames = gaps.frames()
     modelled = _joined(match, tracks, gaps, network_at, _EDGE_SECONDS)
@@ -107,28 +104,25 @@ def _gaps(match: Match, tracks: np.ndarray) -> Gaps:
 
 
 def _network_paths(
-    model: "Model", match: Match, who: np.ndarray, before: np.ndarray, after: np.ndarray
+    model: Predictor, match: Match, who: np.ndarray, before: np.ndarray, after: np.ndarray
 ) -> tuple[Float[np.ndarray, "gaps steps 2"], Float[np.ndarray, " gaps"]]:
     """The object's path through a window centred on each gap, and the time that it starts."""
-    network = model.network
-    half_gap = (match.time[after] - match.time[before]) / 2 / FRAME_SECONDS
-    steps = np.round(half_gap - (network.horizon - network.frames_read + 1) / 2).clip(0)
+    protocol = model.protocol
+    half_gap = (match.time[after] - match.time[before]) / 2 * protocol.rate
+    steps = np.round(half_gap - (protocol.horizon - protocol.frames_read + 1) / 2).clip(0)
     origins = before.copy()
     for period in match.periods:
         here = match.period[before] == period
-        origins[here] = frame_at(match, period, (match.time[before] + steps * FRAME_SECONDS)[here])
+        origins[here] = frame_at(match, period, (match.time[before] + steps / protocol.rate)[here])
     paths, done = [], 0
-    for windows in cut_in_batches(match, origins, network):
+    for windows in cut_in_batches(match, origins, protocol):
         scenes = windows.scenes(given=np.ones(windows.who.shape, bool))
         # An object that the window missed keeps a zero path, which the edges turn into a curve.
         is_it = (windows.who == who[done : done + len(windows.who), None]) & windows.seen.any(-1)
-        paths.append(
-            np.einsum(
-                "wa,wasc->wsc", is_it * windows.turn[:, None], model.predict(scenes).positions
-            )
-        )
+        read = model.predict(scenes).positions[:, :, protocol.skipped - protocol.frames :]
+        paths.append(np.einsum("wa,wasc->wsc", is_it * windows.turn[:, None], read))
         done += len(windows.who)
-    return np.concatenate(paths), match.time[origins] - (network.frames_read - 1) * FRAME_SECONDS
+    return np.concatenate(paths), match.time[origins] - protocol.history_seconds
 
 
 def _cubic(

@@ -6,10 +6,10 @@ import numpy as np
 
 from jaxfoot.errors import JaxfootError
 from jaxfoot.forecast.model import Model
-from jaxfoot.forecast.origins import has_history, needed_seconds
 from jaxfoot.forecast.result import Forecast
-from jaxfoot.forecast.windows import CROWD, usual_agents
 from jaxfoot.models import Scene
+from jaxfoot.scenes.origins import has_history
+from jaxfoot.scenes.windows import CROWD
 from jaxfoot.tracking import NOBODY, TEAMS, Match, Pitch, Player
 from jaxfoot.tracking.match import BREAK_SECONDS
 
@@ -30,13 +30,13 @@ class Live:
         self._time = np.empty(0)
         self._tracks = np.empty((0, 1, 2), np.float32)
         # A substitute may be tracked beside the player he replaces, which makes a larger scene.
-        for agents in (usual_agents(model.network), CROWD):
-            known = np.zeros((1, agents, model.network.history + model.network.horizon), bool)
+        for agents in {model.protocol.usual_agents, model.protocol.agents or CROWD}:
+            known = np.zeros((1, agents, model.protocol.frames), bool)
             positions, role = (
                 np.zeros((*known.shape, 2), np.float32),
                 np.zeros((1, agents), np.int32),
             )
-            model.predict(Scene(positions, known, role))  # type: ignore[arg-type]
+            model.predict(Scene(positions, known, role))
 
     def push(
         self,
@@ -73,7 +73,7 @@ class Live:
             return None
 
         # Two more steps than the network reads, to judge whether its first frame follows a gap.
-        recent = self._time >= time - needed_seconds(self._model.network) - 2 * BREAK_SECONDS
+        recent = self._time >= time - self._model.protocol.history_seconds - 2 * BREAK_SECONDS
         recent &= period == self._period
         tracks = np.full((recent.sum() + 1, len(names), 2), np.nan, np.float32)
         tracks[:-1, : self._tracks.shape[1]], tracks[-1:] = self._tracks[recent], frame
@@ -87,7 +87,7 @@ class Live:
 
         match = self._match(goalkeepers)
         origin = np.array([len(self._time) - 1])
-        if not has_history(match, origin, self._model.network)[0]:
+        if not has_history(match, origin, self._model.protocol)[0]:
             return None
         return self._model.forecast_frames(match, origin)
 

@@ -1,10 +1,35 @@
-"""The paper's four errors, for one agent's future, wherever the truth was seen."""
+"""The paper's four errors wherever the truth was seen, and the form of a user's own."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
 
 import numpy as np
 from jaxtyping import Bool, Float
 
+from jaxfoot.errors import JaxfootError
+
+Measure = Callable[[Any, Any, Any], Any]
+"""A loss or metric of one scene: `measure(forecast, truth, scored)`.
+
+The first two are (agents, horizon, 2) and the mask is (agents, horizon). It returns a value for
+each coordinate, position or agent, or one for the scene. Coordinates are added together, and the
+result is averaged over the scored positions.
+"""
 MISS_METRES = 1.0
 METRICS = ("ade", "fde", "max_error", "miss_rate")
+_OUR_NAMES = (
+    *METRICS,
+    "ade_interval",
+    "coverage",
+    "best_scenario",
+    "velocity",
+    "coast",
+    "mp",
+    "against",
+    "match",
+    "task",
+    "group",
+)
 
 
 def error_sums(
@@ -38,3 +63,27 @@ def paired_interval(
     draws = np.random.default_rng(0).integers(len(ours), size=(1000, len(ours)), dtype=np.int32)
     low, high = np.quantile(ours[draws].sum(1) / theirs[draws].sum(1), [0.025, 0.975])
     return float(low), float(high)
+
+
+def per_position(value: Any, shape: tuple[int, ...]) -> Any:
+    """What a `Measure` returned, as a value for each agent and step of that `shape`."""
+    xp = value.__array_namespace__() if hasattr(value, "__array_namespace__") else np
+    value = xp.asarray(value)
+    if value.shape == (*shape, 2):
+        value = value.sum(axis=-1)
+    if value.shape != shape[: value.ndim]:
+        raise JaxfootError(
+            f"A loss or metric gives a value for each position {shape}, for each agent, or for the "
+            f"whole scene, not an array of shape {value.shape}."
+        )
+    return xp.broadcast_to(value.reshape(*value.shape, *[1] * (2 - value.ndim)), shape)
+
+
+def check_names(metrics: Mapping[str, Measure]) -> None:
+    """A user's metric stands beside ours in the scores, so it needs a name of its own."""
+    for name, metric in metrics.items():
+        if name in _OUR_NAMES or not callable(metric):
+            raise JaxfootError(
+                f"`metrics=` maps names to functions, and {name!r} is not a function or is the "
+                "name of a built-in score."
+            )

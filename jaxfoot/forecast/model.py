@@ -1,83 +1,72 @@
 """The trained model that users call."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 from jaxtyping import Int
 
+from jaxfoot.clock import Time
 from jaxfoot.errors import JaxfootError
-from jaxfoot.forecast import evaluation, gaps, tasks
+from jaxfoot.files import PathLike
+from jaxfoot.forecast import evaluation, gaps
 from jaxfoot.forecast.conditions import Waypoints, named, place_waypoints
-from jaxfoot.forecast.inference import Params, predict
-from jaxfoot.forecast.origins import origin_at, origins_every
+from jaxfoot.forecast.metrics import Measure
+from jaxfoot.forecast.predictor import Predictor
 from jaxfoot.forecast.result import Forecast, rows_of
-from jaxfoot.forecast.windows import cut_in_batches
-from jaxfoot.models.interface import BALL, Network, Scene
-from jaxfoot.tracking import Batch, Match, read
+from jaxfoot.forecast.scores import Scores
+from jaxfoot.forecast.storage import BUNDLED, read_model
+from jaxfoot.models.registry import BASELINES, Architecture, build, given_sizes
+from jaxfoot.scenes import tasks
+from jaxfoot.scenes.origins import origin_at, origins_every
+from jaxfoot.scenes.sources import Sources
+from jaxfoot.scenes.windows import cut_in_batches
+from jaxfoot.tracking import Match, read
+from jaxfoot.tracking.io.reading import Source
 
 
-def as_many(matches: Any) -> Iterable[Any]:
-    """Several matches as they are, and a single one, which may itself be iterable, as a list."""
-    return matches if isinstance(matches, list | tuple | Iterator | Batch) else [matches]
+class Model(Predictor):
+    """A network with its weights. `jaxfoot.load` and `jaxfoot.train` make one.
 
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Model:
-    """A network with its weights. `jaxfoot.load` and `jaxfoot.train` make one."""
-
-    arch: str
-    network: Network
-    params: Params
-    task: str = "all"
-    """What it was trained for: one task, or all of them and any other choice of given agents."""
-    radius_scale: tuple[float, float] = (1.0, 1.0)
-    """Calibrates the players' and the ball's uncertainty on validation data."""
-    training: dict[str, Any] = field(default_factory=dict)
-    """How it was made."""
-
-    def __repr__(self) -> str:
-        return f"<Model {self.arch} for {', '.join(self.tasks)}>"
-
-    @property
-    def tasks(self) -> tuple[str, ...]:
-        return tasks.TASKS if self.task == "all" else (self.task,)
-
-    def predict(self, scenes: Scene, scenarios: bool = False) -> Any:
-        """The network's `Prediction` for a batch of scenes, as NumPy arrays."""
-        prediction = predict(self.network, self.params, scenes, scenarios)
-        if prediction.radius is None:
-            return prediction
-        players, ball = np.array(self.radius_scale, np.float32)
-        scale = np.where(np.asarray(scenes.role) == BALL, ball, players)
-        return prediction._replace(radius=prediction.radius * scale[..., None])
+    So does `Model(network, params, state)`, for weights from a training loop of your own.
+    """
 
     def forecast(
         self,
-        match: Any,
+        match: Source,
         *,
         period: int | None = None,
-        at: float | None = None,
+        at: Time | None = None,
         every: float | None = None,
         task: str = "mp",
         given: Iterable[str] = (),
         waypoints: Waypoints | None = None,
         scenarios: bool = False,
+        seed: int = 0,
     ) -> Forecast:
-        """Forecast from the time `at`, or from each multiple of `every` seconds.
+        """Forecast from one time, or at an interval.
 
-        Beyond the task's, `given` names agents whose real paths are given (`"ball"`, `"away"`,
-        `"home:7"`), and `waypoints` sends agents through (seconds ahead, x, y) points.
+        Args:
+            match: A `Match`, or anything that `jaxfoot.read` takes.
+            period: By default, the first that has the time `at`, or all for `every`.
+            at: The last observed time, in seconds or like `"80:13"`.
+            every: Forecast from each multiple of this many seconds instead.
+            task: `mp` for everyone, or `cmp1` to `cmp4` to give some real futures.
+            given: More agents whose real paths are given: `"ball"`, `"away"` or `"home:7"`.
+            waypoints: For each agent, points to pass through as (seconds ahead, x, y).
+            scenarios: Whether to give the network's alternative futures as well.
+            seed: For a network that draws random numbers.
+
+        >>> jaxfoot.load().forecast(match, at="0:30", task="cmp2")
+        <Forecast cmp2: 11 paths, 1 origins>
         """
         match = read(match)
         if at is not None and every is None:
-            origins = np.array([origin_at(match, period, at, self.network)])
+            origins = np.array([origin_at(match, period, at, self.protocol)])
         elif every is not None and at is None:
-            origins = origins_every(match, period, every, self.network)
+            origins = origins_every(match, period, every, self.protocol)
         else:
-            raise JaxfootError("Give either a time (--at) or an interval (--every), and not both.")
-        return self.forecast_frames(match, origins, task, given, waypoints, scenarios)
+            raise JaxfootError("Give either a time (`at=`) or an interval (`every=`), not both.")
+        return self.forecast_frames(match, origins, task, given, waypoints, scenarios, seed)
 
     def forecast_frames(
         self,
@@ -87,19 +76,18 @@ class Model:
         given: Iterable[str] = (),
         waypoints: Waypoints | None = None,
         scenarios: bool = False,
+        seed: int = 0,
     ) -> Forecast:
-        """Forecast from the given frames of the match, with whatever history each has."""
-        task, names = self._trained_for(task), [given] if isinstance(given, str) else list(given)
+        """As `forecast`, from the given frames of the match, with whatever history each has."""
+        task, names = self.checked_task(task), [given] if isinstance(given, str) else list(given)
         if names and self.task != "all":
             raise JaxfootError(f"Given agents need a model trained for all tasks, not {self.task}.")
-        if waypoints or scenarios:
-            self._require_fast(
-                "A waypoint" if waypoints else "A set of scenarios", all_tasks=bool(waypoints)
-            )
-        if waypoints and len(origins) != 1:
-            raise JaxfootError("Waypoints belong to one forecast. Give a time with --at.")
+        if waypoints:
+            self._require_gap_filling("A waypoint")
+            if len(origins) != 1:
+                raise JaxfootError("Waypoints belong to one forecast. Give a time with `at=`.")
         parts = []
-        for windows in cut_in_batches(match, origins, self.network):
+        for windows in cut_in_batches(match, origins, self.protocol):
             is_given = tasks.GIVEN_ROLES[task][windows.role]
             if names:
                 is_given |= named(match, windows, names)
@@ -110,8 +98,14 @@ class Model:
                 predicted &= told[:, None]
             if waypoints:
                 place_waypoints(match, windows, scenes, waypoints)
-            parts.append(rows_of(windows, predicted, self.predict(scenes, scenarios)))
-        if not any(len(part[0]) for part in parts):
+            prediction = self.predict(scenes, scenarios, seed, windows.origin)
+            if scenarios and prediction.scenarios is None:
+                raise JaxfootError(
+                    f"`{self.arch}` gives no scenarios. Use a model that does, such as the "
+                    "bundled one."
+                )
+            parts.append(rows_of(windows, predicted, prediction))
+        if not any(len(part["who"]) for part in parts):
             raise JaxfootError(
                 f"Nothing to forecast for {task}: the agents to predict must be seen in the last "
                 "second, and the given ones afterwards. Choose another time or task."
@@ -119,32 +113,82 @@ class Model:
         what_if = [f"given {', '.join(names)}"] * bool(names)
         what_if += [f"with waypoints for {', '.join(waypoints or ())}"] * bool(waypoints)
         subject = "everyone else" if what_if and task == "mp" else tasks.DESCRIPTIONS[task]
-        description = ", ".join([subject, *what_if])
-        return Forecast(match, task, description, *map(np.concatenate, zip(*parts, strict=True)))
+        rows = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+        return Forecast(match, task, ", ".join([subject, *what_if]), self.protocol, **rows)
 
-    def evaluate(self, matches: Any, task: str | None = None) -> dict[str, Any]:
-        """Scores on one match or several, beside constant velocity. `all` is each of its tasks."""
+    def evaluate(
+        self,
+        matches: Sources,
+        task: str | None = None,
+        *,
+        against: "Model | PathLike | None" = None,
+        metrics: Mapping[str, Measure] | None = None,
+        seed: int = 0,
+    ) -> Scores:
+        """Score the model beside the `velocity` and `coast` baselines, on the same windows.
+
+        Args:
+            matches: One match or several, or plain arrays as `scenes.read_scenes` takes them.
+            task: One task, or `all` for each of the model's. By default its first.
+            against: Another model, or its folder, to compare with window by window.
+            metrics: Your own, by name. See `Measure`.
+            seed: For a network that draws random numbers.
+
+        >>> scores = jaxfoot.load().evaluate(match)
+        >>> scores["tasks"]["mp"]["players"]["velocity"]["ratio"] < 1
+        True
+        """
         task = task or self.tasks[0]
-        chosen = self.tasks if task.lower() == "all" else (self._trained_for(task),)
-        return evaluation.evaluate(self, map(read, as_many(matches)), chosen)
+        chosen = self.tasks if task.lower() == "all" else (self.checked_task(task),)
+        other = against if against is None or isinstance(against, Model) else load(against)
+        return evaluation.evaluate(self, matches, chosen, other, metrics or {}, seed)
 
-    def fill(self, match: Any) -> Match:
-        """Restore players and ball that were unseen for up to 6 s, and mark them in `filled`."""
-        self._require_fast("Gap filling")
+    def fill(self, match: Source) -> Match:
+        """Restore players and ball that were unseen for up to 6 s, and mark them in `filled`.
+
+        >>> int(jaxfoot.load().fill(match).filled.sum())  # Nobody is missing in this one.
+        0
+        """
+        self._require_gap_filling("Gap filling")
         return gaps.fill(self, read(match))
 
-    def _require_fast(self, feature: str, all_tasks: bool = True) -> None:
-        if not self.network.fills_gaps or (all_tasks and self.task != "all"):
+    def _require_gap_filling(self, feature: str) -> None:
+        if not (self.network.fills_gaps and self.task == "all"):
             raise JaxfootError(
-                f"{feature} needs a `fast` model trained for all tasks, such as the bundled one; "
-                f"this is `{self.arch}` for {self.task}."
+                f"{feature} needs a network that fills gaps, trained for all tasks, such as the "
+                f"bundled one; this is `{self.arch}` for {self.task}."
             )
 
-    def _trained_for(self, task: str) -> str:
-        task = tasks.checked(task)
-        if task not in self.tasks:
+
+def load(
+    folder: PathLike | None = None,
+    *,
+    arch: Architecture | None = None,
+    rate: float | None = None,
+    history: int | None = None,
+    horizon: int | None = None,
+) -> Model:
+    """A trained model or a baseline.
+
+    Args:
+        folder: What `train` or `save` wrote, or `"velocity"` or `"coast"`. By default, the
+            bundled model.
+        arch: The class of your own network, or an instance, or `"module:Class"`. A folder never
+            imports anything by itself.
+        rate: A baseline's frames a second. A trained model keeps its own protocol.
+        history: A baseline's observed frames.
+        horizon: A baseline's predicted frames.
+
+    >>> load("coast", horizon=10).protocol.horizon_seconds
+    1.6
+    """
+    sizes = given_sizes(rate, history, horizon)
+    if isinstance(folder, str) and folder in BASELINES:
+        return Model(build(folder, sizes), {}, chosen_sizes=sizes)
+    model = read_model(BUNDLED if folder is None or folder == "bundled" else folder, arch, Model)
+    for name, value in sizes.items():
+        if value != (own := getattr(model.network, name)):
             raise JaxfootError(
-                f"This model was trained for {self.task}, not {task}. Use --task {self.task}, "
-                "or another model."
+                f"This model was trained with a {name} of {own}. Leave out `{name}=`."
             )
-        return task
+    return model

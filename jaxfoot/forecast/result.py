@@ -8,8 +8,8 @@ from jaxtyping import Bool, Float, Int
 
 from jaxfoot.errors import JaxfootError
 from jaxfoot.forecast.conditions import labels
-from jaxfoot.forecast.windows import Windows
-from jaxfoot.models.interface import FRAME_SECONDS
+from jaxfoot.models.protocol import Protocol
+from jaxfoot.scenes.windows import Windows
 from jaxfoot.tracking import Match
 
 if TYPE_CHECKING:
@@ -23,6 +23,7 @@ class Forecast:
     match: Match
     task: str
     description: str
+    protocol: Protocol
     origin: Int[np.ndarray, " rows"]
     """The match's last observed frame."""
     who: Int[np.ndarray, " rows"]
@@ -49,7 +50,7 @@ class Forecast:
         rows, futures, steps, _ = paths.shape
         row = np.repeat(np.arange(rows), futures * steps)
         origin = self.match.time[self.origin][row]
-        ahead = np.tile(np.arange(1, steps + 1) * FRAME_SECONDS, rows * futures)
+        ahead = np.tile(np.arange(1, steps + 1) * self.protocol.frame_seconds, rows * futures)
         team, player = (
             pd.Index(names).take(self.who[row]) for names in zip(*labels(self.match), strict=True)
         )
@@ -72,17 +73,20 @@ class Forecast:
 
 def rows_of(
     windows: Windows, predicted: Bool[np.ndarray, "windows agents"], prediction: Any
-) -> list[np.ndarray]:
+) -> dict[str, np.ndarray]:
     """The array fields of a `Forecast` that the prediction has, turned back to the match's way."""
     window, agent = np.nonzero(predicted)
-    future = slice(windows.history - windows.seen.shape[-1], None)
-    turn = windows.turn[window, None, None]
-    rows = [windows.origin[window], windows.who[window, agent]]
-    rows.append(prediction.positions[window, agent, future] * turn)
+    future, turn = slice(-windows.protocol.horizon, None), windows.turn[window, None, None]
+    rows = {"origin": windows.origin[window], "who": windows.who[window, agent]}
+    rows["positions"] = prediction.positions[window, agent, future] * turn
     if prediction.radius is not None:
-        rows.append(prediction.radius[window, agent, future])
+        rows["radius"] = prediction.radius[window, agent, future]
     if prediction.scenarios is not None:
-        order = np.argsort(-prediction.log_odds, axis=1)[window]
+        logits = prediction.log_odds
+        logits = np.zeros(prediction.scenarios.shape[:2]) if logits is None else logits
+        order = np.argsort(-logits, axis=1, kind="stable")[window]
         paths = prediction.scenarios[window[:, None], order, agent[:, None], future]
-        rows += [paths * turn[:, None], np.exp(prediction.log_odds[window[:, None], order])]
+        chances = np.exp(logits - np.logaddexp.reduce(logits, axis=1, keepdims=True))
+        rows["scenarios"] = paths * turn[:, None]
+        rows["probabilities"] = chances[window[:, None], order]
     return rows

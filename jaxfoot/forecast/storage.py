@@ -1,84 +1,168 @@
-"""The model folder: `model.json`, and the weights that it names."""
+"""The model folder: `model.json`, and the arrays that it names."""
 
 import hashlib
 import io
 import json
 import os
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import jax
+import msgspec
 import numpy as np
 from flax.traverse_util import flatten_dict, unflatten_dict
 
 from jaxfoot.errors import JaxfootError, require_version
 from jaxfoot.files import PathLike, atomic
-from jaxfoot.forecast.model import Model
-from jaxfoot.models import Velocity, build, options_of
-from jaxfoot.runtime import cache_compilation
+from jaxfoot.forecast.learnt import LearntPlay
+from jaxfoot.forecast.predictor import Predictor
+from jaxfoot.models.functions import initial_variables
+from jaxfoot.models.network import Network
+from jaxfoot.models.protocol import LIMITS
+from jaxfoot.models.registry import ARCHITECTURES, Architecture, build, code_options_of, options_of
+from jaxfoot.scenes.units import Units
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 DESCRIPTION = "model.json"
 BUNDLED = Path(__file__).with_name("bundled")
+Loaded = TypeVar("Loaded", bound=Predictor)
 
 
-def _weights_name(description: dict[str, Any], weights: bytes) -> str:
-    """Named by content, so that a new model replaces an old one in the single step of its JSON."""
-    defining = [description[key] for key in ("arch", "network", "task", "radius_scale")]
-    digest = hashlib.sha256(json.dumps(defining, sort_keys=True).encode() + weights)
-    return f"weights-{digest.hexdigest()[:16]}.npz"
+class Description(msgspec.Struct, kw_only=True):
+    """`model.json`. Version 1 lacks the fields that have defaults."""
+
+    format_version: int
+    arch: str
+    protocol: dict[str, Any] = {}
+    network: dict[str, Any]
+    code_options: dict[str, str] = {}
+    """Fields that are not plain values, and so cannot be restored from here."""
+    task: str
+    radius_scale: tuple[float, float]
+    units: Units = Units()
+    training: dict[str, Any]
+    weights: str = ""
+
+    def name_for(self, arrays: bytes) -> str:
+        """By content, so that a new model replaces an old one in the single step of its JSON."""
+        defining: list[Any] = [self.arch, self.network, self.task, self.radius_scale]
+        if self.format_version > 1:
+            defining += [self.protocol, self.code_options, self.units.centre, self.units.metre]
+        digest = hashlib.sha256(json.dumps(defining, sort_keys=True).encode() + arrays)
+        return f"weights-{digest.hexdigest()[:16]}.npz"
 
 
-def save(model: Model, folder: PathLike) -> None:
-    """Write a model, replacing any that the folder holds."""
-    buffer = io.BytesIO()
-    np.savez(buffer, **flatten_dict(jax.device_get(model.params), sep="/"))
-    description: dict[str, Any] = {
-        "format_version": FORMAT_VERSION,
-        "arch": model.arch,
-        "network": options_of(model.network),
-        "task": model.task,
-        "radius_scale": list(model.radius_scale),
-        "training": model.training,
-    }
-    name = description["weights"] = _weights_name(description, buffer.getvalue())
+def save(model: Predictor, folder: PathLike) -> None:
+    """Write a model into a folder, in place of any model that it holds.
+
+    >>> save(jaxfoot.load(), "copy")
+    >>> jaxfoot.load("copy")
+    <Model fast for mp, cmp1, cmp2, cmp3, cmp4>
+    """
+    trees = {"params": model.params, "state": model.state, "learnt": model.learnt.to_arrays()}
+    buffer, options = io.BytesIO(), options_of(model.network)
+    np.savez(buffer, **flatten_dict(jax.device_get(trees), sep="/"))
+    description = Description(
+        format_version=FORMAT_VERSION,
+        arch=model.arch,
+        protocol={name: options.pop(name) for name in LIMITS},
+        network=options,
+        code_options=code_options_of(model.network),
+        task=model.task,
+        radius_scale=(float(model.radius_scale[0]), float(model.radius_scale[1])),
+        units=model.units,
+        training=model.training,
+    )
+    name = description.weights = description.name_for(buffer.getvalue())
     with atomic(Path(folder, name)) as scratch:
         scratch.write_bytes(buffer.getvalue())
     with atomic(Path(folder, DESCRIPTION)) as scratch:
-        scratch.write_text(json.dumps(description, indent=2) + "\n")
+        scratch.write_text(json.dumps(msgspec.to_builtins(description), indent=2) + "\n")
     for old in set(Path(folder).glob(f"weights-{'[0-9a-f]' * 16}.npz")) - {Path(folder, name)}:
         old.unlink()
 
 
-def load(folder: PathLike | None = None) -> Model:
-    """The model in a folder, the `velocity` baseline, or by default the bundled model."""
-    cache_compilation()
-    if folder == "velocity":
-        return Model("velocity", Velocity(), {})
-    folder = BUNDLED if folder in (None, "bundled") else Path(folder or "")
+def read_model(folder: PathLike, arch: Architecture | None, kind: type[Loaded]) -> Loaded:
+    """The model in a folder. Only `arch`, which the user gives, can cause an import."""
+    description, trees, learnt = _read_files(Path(folder))
+    network = _network(description, arch, Path(folder))
+    variables = trees.get("params", {}), trees.get("state", {})
+    if description.arch not in ARCHITECTURES:
+        _check_fit(network, variables, Path(folder))
+    params, state = jax.device_put(variables)
+    return kind(
+        network,
+        params,
+        state,
+        description.task,
+        description.radius_scale,
+        description.units,
+        learnt,
+        description.training,
+    )
+
+
+def is_own_network(folder: PathLike | None) -> bool:
+    """Whether this is a model folder that needs the user to name its class."""
+    if folder is None or not os.path.isfile(Path(folder, DESCRIPTION)):
+        return False
+    return _read_files(Path(folder))[0].arch not in ARCHITECTURES
+
+
+def _read_files(folder: Path) -> tuple[Description, dict[str, Any], LearntPlay]:
     if not os.path.isfile(folder / DESCRIPTION):
         raise JaxfootError(
             f"{folder} is not a finished model: it has no {DESCRIPTION}. Give the folder that "
-            "`jaxfoot train` wrote, or run that command again to finish it."
+            "training wrote, or run the same training again to finish it."
         )
-    damaged = f"The model in {folder} is damaged (%s). Restore it from a copy, or train it again."
     try:
-        description = json.loads((folder / DESCRIPTION).read_bytes())
-        require_version(f"The model in {folder}", description["format_version"], FORMAT_VERSION)
-        weights = (folder / Path(description["weights"]).name).read_bytes()
-        if _weights_name(description, weights) != description["weights"]:
-            raise JaxfootError(damaged % "its weights or settings have changed since it was saved")
-        training = description["training"]
+        fields = json.loads((folder / DESCRIPTION).read_bytes())
+        require_version(f"The model in {folder}", fields["format_version"], FORMAT_VERSION)
+        description = msgspec.convert(fields, Description)
+        arrays = (folder / Path(description.weights).name).read_bytes()
+        if description.name_for(arrays) != description.weights:
+            raise ValueError("its weights or settings have changed since it was saved")
+        trees = unflatten_dict(dict(np.load(io.BytesIO(arrays), allow_pickle=False)), sep="/")
+        if description.format_version == 1:
+            return description, {"params": trees}, LearntPlay.from_version_1(description.training)
+        return description, trees, LearntPlay.from_arrays(trees["learnt"])
     except JaxfootError:
         raise
-    except (OSError, ValueError, KeyError, TypeError) as error:
-        raise JaxfootError(damaged % f"{type(error).__name__}: {error}") from error
-    arrays = dict(np.load(io.BytesIO(weights), allow_pickle=False))
-    return Model(
-        description["arch"],
-        build(description["arch"], description["network"]),
-        jax.device_put(unflatten_dict(arrays, sep="/")),
-        description["task"],
-        tuple(description["radius_scale"]),
-        training,
+    except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
+        raise JaxfootError(
+            f"The model in {folder} is damaged ({error}). Restore it from a copy, or train again."
+        ) from error
+
+
+def _network(description: Description, arch: Architecture | None, folder: Path) -> Network:
+    if arch is None and description.arch not in ARCHITECTURES:
+        raise JaxfootError(
+            f"The model in {folder} is a network of your own, and a folder never imports code by "
+            f'itself. If you trust it, name its class with `arch="{description.arch}"`.'
+        )
+    options = description.network | description.protocol
+    stored = ARCHITECTURES.get(description.arch)
+    stored_class = type(stored).__name__ if stored else description.arch.replace(":", ".")
+    network = build(arch or description.arch, options, named=stored_class.split(".")[-1])
+    if (found := code_options_of(network)) != description.code_options:
+        field = min(set(found.items()) ^ set(description.code_options.items()))[0]
+        raise JaxfootError(
+            f"The model in {folder} was trained with {field} set to "
+            f"{description.code_options.get(field, 'another value')}, which a folder cannot hold. "
+            "Give `arch=` an instance of the network that has it."
+        )
+    return network
+
+
+def _check_fit(network: Network, variables: tuple[Any, Any], folder: Path) -> None:
+    wanted, found = (
+        {jax.tree_util.keystr(path): leaf.shape for path, leaf in jax.tree.leaves_with_path(tree)}
+        for tree in (initial_variables.eval_shape(network), variables)
     )
+    if wanted != found:
+        name = min(set(wanted.items()) ^ set(found.items()))[0]
+        raise JaxfootError(
+            f"The weights in {folder} do not fit {type(network).__name__}: {name[3:]} is "
+            f"{found.get(name, 'missing')} there and {wanted.get(name, 'missing')} in the class. "
+            "Use the code that it was trained with."
+        )

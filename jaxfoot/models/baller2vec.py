@@ -9,9 +9,12 @@ from jax.typing import DTypeLike
 from jaxtyping import Array, Bool, Float, Int
 
 from jaxfoot.errors import JaxfootError
+from jaxfoot.models.blocks import check_heads
 from jaxfoot.models.causal import Cache, CausalLayer
-from jaxfoot.models.interface import BALL, HALF_PITCH, ROLES, Network, Scene, last_seen
+from jaxfoot.models.network import Network
 from jaxfoot.models.ordering import in_order, line_up
+from jaxfoot.models.protocol import PAPER_RATE
+from jaxfoot.models.scene import BALL, HALF_PITCH, ROLES, AnyArray, Scene, last_seen
 
 BINS = 11
 """Along each axis."""
@@ -52,12 +55,13 @@ class Baller2vec(Network):
     layers: int = 6
     embedding: int = 20
     player_step: float = 1.1
-    """Metres a frame at the centre of a player's outermost bin, which takes the overflow."""
+    """Metres in 0.16 s at the centre of a player's outermost bin, which takes the overflow."""
     ball_step: float = 3.5
     ordered: bool = True
     """Without it, agents are taken as they come: the bare network, which is not equivariant."""
 
     def __post_init__(self) -> None:
+        check_heads(self.width, self.heads)
         if self.history < 2 or min(self.player_step, self.ball_step) <= 0:
             raise JaxfootError("`baller2vec` needs a history of 2 or more, and steps above zero.")
         super().__post_init__()
@@ -76,13 +80,14 @@ class Baller2vec(Network):
         order = self.order(scene)
         positions, known, role = in_order(scene, order)
         past = Scene(positions[:, : self.history], known[:, : self.history], role)
-        return self.generate(past)[jnp.argsort(order)]
+        future = jnp.where(past.known.any(axis=1)[:, None, None], self.generate(past), 0)
+        return future[jnp.argsort(order)]
 
     def loss(
         self,
         scene: Scene,
-        truth: Float[Array, "agents frames 2"],
-        scored: Bool[Array, "agents frames"],
+        truth: Float[AnyArray, "agents frames 2"],
+        scored: Bool[AnyArray, "agents frames"],
     ) -> Float[Array, ""]:
         """The mean cross-entropy of all seen steps, history included, for each scored position."""
         seen = (scene.known | scored) & scene.known[:, : self.history].any(axis=1, keepdims=True)
@@ -155,8 +160,8 @@ class Baller2vec(Network):
         return line_up(scene, self.history) if self.ordered else jnp.arange(len(scene.role))
 
     @nn.nowrap
-    def outermost(self, role: Int[Array, " agents"]) -> Float[Array, " agents"]:
-        return jnp.where(role == BALL, self.ball_step, self.player_step)
+    def outermost(self, role: Int[AnyArray, " agents"]) -> Float[Array, " agents"]:
+        return jnp.where(role == BALL, self.ball_step, self.player_step) * (PAPER_RATE / self.rate)
 
 
 def mean_step(logits: Float[Array, "*steps 121"]) -> Float[Array, "*steps 2"]:

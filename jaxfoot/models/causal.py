@@ -10,6 +10,8 @@ from jax import lax
 from jax.typing import DTypeLike
 from jaxtyping import Array, Bool, Float, Int
 
+from jaxfoot.models.attention import attend
+
 BAND = 320
 """Queries handled together. Each band skips the keys after it, which halves the attention."""
 
@@ -43,9 +45,9 @@ class CausalLayer(nn.Module):
         queries, cache = self.project(x)
         bands = []
         for first, end in pairwise([0, *range(max(BAND, starts), len(x), BAND), len(x)]):
-            reach = np.maximum(np.arange(first, end), starts - 1)
+            last = np.maximum(np.arange(first, end), starts - 1)
             seen = Cache(cache.keys[..., :end], cache.values[..., :end])
-            bands.append(_attend(queries[:, first:end], seen, visible[:end], jnp.asarray(reach)))
+            bands.append(_attend_up_to(jnp.asarray(last), queries[first:end], seen, visible[:end]))
         return self.finish(x, jnp.concatenate(bands)), cache
 
     def extend(
@@ -61,28 +63,25 @@ class CausalLayer(nn.Module):
             lax.dynamic_update_slice_in_dim(cache.keys, new.keys, first, 2),
             lax.dynamic_update_slice_in_dim(cache.values, new.values, first, 2),
         )
-        return self.finish(x, _attend(queries, cache, visible, first + jnp.arange(len(x)))), cache
+        attended = _attend_up_to(first + jnp.arange(len(x)), queries, cache, visible)
+        return self.finish(x, attended), cache
 
-    def project(self, x: Array) -> tuple[Float[Array, "heads tokens depth"], Cache]:
+    def project(self, x: Array) -> tuple[Float[Array, "tokens heads depth"], Cache]:
         parts = self.self_in(x).reshape(len(x), 3, self.heads, -1).transpose(1, 2, 3, 0)
-        return parts[0].mT * parts.shape[2] ** -0.5, Cache(parts[1], parts[2])
+        return parts[0].transpose(2, 0, 1), Cache(parts[1], parts[2])
 
     def finish(self, x: Array, attended: Array) -> Array:
         x = self.self_norm(x + self.self_out(attended))
         return self.feed_norm(x + self.feed_out(nn.relu(self.feed_in(x))))
 
 
-def _attend(
-    queries: Float[Array, "heads queries depth"],
+def _attend_up_to(
+    last: Int[Array, " queries"],
+    queries: Float[Array, "queries heads depth"],
     cache: Cache,
     visible: Bool[Array, " tokens"],
-    reach: Int[Array, " queries"],
 ) -> Float[Array, "queries width"]:
-    """Attention to the visible tokens up to each query's `reach`."""
-    allowed = visible[None] & (jnp.arange(len(visible))[None] <= reach[:, None])
-    scores = jnp.einsum("hqd,hdk->hqk", queries, cache.keys).astype(jnp.float32)
-    scores += jnp.where(allowed, 0, -1e9)[None]
-    weights = jnp.exp(scores - lax.stop_gradient(scores.max(-1, keepdims=True)))
-    mixed = jnp.einsum("hqk,hdk->hqd", weights.astype(queries.dtype), cache.values)
-    mixed /= weights.sum(-1, keepdims=True).astype(mixed.dtype)
-    return mixed.swapaxes(0, 1).reshape(len(reach), -1)
+    """Attention to the visible tokens, up to each query's `last` one."""
+    allowed = visible[None] & (jnp.arange(len(visible))[None] <= last[:, None])
+    keys, values = (part.transpose(2, 0, 1) for part in cache)
+    return attend(queries, keys, values, allowed).reshape(len(last), -1)

@@ -3,16 +3,15 @@
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float
 
-from jaxfoot.models.interface import (
+from jaxfoot.models.motion import Guess
+from jaxfoot.models.scene import (
     ATTACKER,
     BALL,
     DEFENDER,
-    FRAME_SECONDS,
     HALF_PITCH,
     ROLES,
     Scene,
 )
-from jaxfoot.models.motion import Guess
 
 
 def length(vectors: Float[Array, "*vectors 2"]) -> Float[Array, "*vectors 1"]:
@@ -25,18 +24,18 @@ def squash(vectors: Float[Array, "*vectors 2"], unit: float) -> Float[Array, "*v
 
 
 def token_features(
-    scene: Scene, guess: Guess, origin: int, patch: int
+    scene: Scene, guess: Guess, origin: int, patch: int, frame_seconds: float
 ) -> tuple[Float[Array, "agents tokens features"], Float[Array, "agents tokens 2"]]:
     """Each token's inputs, and its mean position."""
     agents, frames = scene.known.shape
     path = guess.path
-    velocity = jnp.diff(path, axis=1, prepend=2 * path[:, :1] - path[:, 1:2]) / FRAME_SECONDS
+    velocity = jnp.diff(path, axis=1, prepend=2 * path[:, :1] - path[:, 1:2]) / frame_seconds
 
     def tokens(per_frame: Array) -> Array:
         return per_frame.reshape(agents, frames // patch, patch, -1)
 
     place, pace = tokens(path).mean(2), tokens(velocity).mean(2)
-    blind = tokens(guess.blind).mean(2)
+    unseen_for = tokens(guess.seconds_unseen).mean(2)
     present = scene.known.any(axis=1)
 
     def mean_of(members: Bool[Array, " agents"], x: Array) -> Array:
@@ -45,7 +44,7 @@ def token_features(
 
     ball = present & (scene.role == BALL)
     to_ball = (mean_of(ball, place) - place) * ball.any()
-    recent = velocity[:, origin - 2 : origin + 1]
+    recent = velocity[:, max(origin - 2, 0) : origin + 1]
     per_agent = jnp.concatenate(
         [
             squash(recent[:, -1], 2),
@@ -63,12 +62,12 @@ def token_features(
         jnp.abs(place) / (HALF_PITCH / 2) - 1,
         squash(place - path[:, origin, None], 3),
         length(squash(pace, 2)),
-        blind / 2,
+        unseen_for / 2,
         squash(to_ball, 8),
         to_ball / (length(to_ball) + 1),
         ball.any() * 4 / (length(to_ball) + 2),
         squash(mean_of(ball, pace), 4),
-        jnp.where(ball.any(), mean_of(ball, blind) / 2, 3),
+        jnp.where(ball.any(), mean_of(ball, unseen_for) / 2, 3),
     ]
     for side in (ATTACKER, DEFENDER):
         team = present & (scene.role == side)

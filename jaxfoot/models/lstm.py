@@ -7,7 +7,8 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Float
 
-from jaxfoot.models.interface import Network, Scene, displacements, last_seen
+from jaxfoot.models.network import Network
+from jaxfoot.models.scene import Scene, displacements, last_seen, unit_steps
 
 
 class Lstm(Network):
@@ -20,8 +21,7 @@ class Lstm(Network):
     def __call__(self, scene: Scene, train: bool = False) -> Float[Array, "agents horizon 2"]:
         positions, known = (part[:, : self.history] for part in scene.zeroed()[:2])
         steps, valid = jax.vmap(displacements)(positions, known)
-        # The ball's steps are several times a player's; arcsinh brings both to unit scale.
-        inputs = jnp.concatenate([jnp.arcsinh(2 * steps), valid[..., None]], -1)
+        inputs = jnp.concatenate([unit_steps(steps, self.rate), valid[..., None]], -1)
         state: Any = nn.RNN(nn.OptimizedLSTMCell(self.width, dtype=self.dtype, name="cell"))(inputs)
 
         x = nn.relu(nn.Dense(self.hidden, dtype=self.dtype, name="head_in")(state[:, -1]))

@@ -1,4 +1,4 @@
-"""A first guess at one agent's unknown frames, which `fast` then corrects."""
+"""A first guess at the unknown frames: the `coast` baseline, which `fast` then corrects."""
 
 from typing import NamedTuple
 
@@ -6,34 +6,42 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float
 
-from jaxfoot.models.interface import FRAME_SECONDS
-from jaxfoot.models.lanes import stored
+from jaxfoot.models.scene import BALL, Scene
+
+PLAYER_DECAY_SECONDS, BALL_DECAY_SECONDS = 2.0, 1.2
 
 
 class Guess(NamedTuple):
-    path: Float[Array, "frames 2"]
+    path: Float[Array, "agents frames 2"]
     """Through every known position."""
-    blind: Float[Array, " frames"]
+    seconds_unseen: Float[Array, "agents frames"]
     """About how many seconds each frame lies from a known one."""
-    integral: Float[Array, "frames frames"]
+    integral: Float[Array, "agents frames frames"]
     """Turns changes of velocity into changes of position that vanish at each known frame."""
 
 
-def coast(
-    track: Float[Array, "frames 2"], known: Bool[Array, " frames"], decay: Float[Array, ""]
+def coast(scene: Scene, frame_seconds: float) -> Guess:
+    """Each agent carries on at a velocity that fades; in a gap, it does so from both ends."""
+    decay = jnp.where(scene.role == BALL, BALL_DECAY_SECONDS, PLAYER_DECAY_SECONDS)
+    return jax.vmap(_coast_one, (0, 0, 0, None))(scene.positions, scene.known, decay, frame_seconds)
+
+
+def _coast_one(
+    track: Float[Array, "frames 2"],
+    known: Bool[Array, " frames"],
+    decay: Float[Array, ""],
+    frame_seconds: float,
 ) -> Guess:
-    """Carry on at a velocity that fades over `decay` seconds; in a gap, do so from both ends."""
     frames = len(known)
     frame = jnp.arange(frames)
     before = jax.lax.cummax(jnp.where(known, frame, -1))
     after = jax.lax.cummin(jnp.where(known, frame, frames), reverse=True)
-    before, after = stored((before, after))
     has_before, has_after = before >= 0, after < frames
-    since, until = (frame - before) * FRAME_SECONDS, (after - frame) * FRAME_SECONDS
+    since, until = (frame - before) * frame_seconds, (after - frame) * frame_seconds
     share = jnp.where(has_before, has_after * since / jnp.maximum(since + until, 1e-6), 1.0)
 
     def slope(other: Array) -> Array:
-        seconds = jnp.where(other == frame, 1, frame - other) * FRAME_SECONDS
+        seconds = jnp.where(other == frame, 1, frame - other) * frame_seconds
         return (track - track[other]) / seconds[:, None]
 
     # A lone known frame, such as a waypoint, borrows the slope on its other side.
@@ -53,5 +61,5 @@ def coast(
         return (frame[None] <= end[:, None]).astype(jnp.float32)
 
     integral = up_to(frame) - (1 - share[:, None]) * up_to(before) - share[:, None] * up_to(after)
-    blind = jnp.where(has_before, since * (1 - share), until)
-    return jax.lax.stop_gradient(Guess(path, blind, integral * FRAME_SECONDS))
+    seconds_unseen = jnp.where(has_before, since * (1 - share), until)
+    return Guess(path, seconds_unseen, integral * frame_seconds)

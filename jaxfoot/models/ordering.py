@@ -4,7 +4,7 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Int
 
-from jaxfoot.models.interface import ROLES, Scene, last_seen
+from jaxfoot.models.scene import ROLES, Scene, last_seen
 
 
 def line_up(scene: Scene, history: int) -> Int[Array, " agents"]:

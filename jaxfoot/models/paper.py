@@ -8,8 +8,9 @@ import jax.numpy as jnp
 from jaxtyping import Array, Float
 
 from jaxfoot.errors import JaxfootError
-from jaxfoot.models.blocks import MABD, SAB, over, time_encoding
-from jaxfoot.models.interface import HALF_PITCH, Network, Scene, displacements, last_seen
+from jaxfoot.models.blocks import MABD, SAB, check_heads, over, time_encoding
+from jaxfoot.models.network import Network
+from jaxfoot.models.scene import HALF_PITCH, Scene, displacements, last_seen, unit_steps
 
 
 class Paper(Network):
@@ -29,10 +30,13 @@ class Paper(Network):
     sees_given_futures: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
+        check_heads(self.width, self.heads)
+        if not 0 <= self.dropout < 1:
+            raise JaxfootError(f"`dropout` is a share from 0 up to 1, not {self.dropout}.")
         if self.horizon > self.history:
             raise JaxfootError(
                 f"`paper` cannot predict more frames ({self.horizon}) than it observes "
-                f"({self.history}). Lower `horizon` or raise `history`."
+                f"({self.history}). Lower `horizon=`, raise `history=`, or use `fast`."
             )
         super().__post_init__()
 
@@ -80,7 +84,8 @@ class Paper(Network):
         if self.inputs != "position":
             parts.append(jnp.broadcast_to(scene.role[:, None, None], (*scene.known.shape, 1)))
         if self.inputs == "velocity":
-            parts.append(jnp.arcsinh(2 * jax.vmap(displacements)(scene.positions, scene.known)[0]))
+            steps, _ = jax.vmap(displacements)(scene.positions, scene.known)
+            parts.append(unit_steps(steps, self.rate))
         return jnp.concatenate(parts, -1, dtype=jnp.float32)
 
     @nn.nowrap

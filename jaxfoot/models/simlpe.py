@@ -7,28 +7,13 @@ import numpy as np
 from jax.typing import DTypeLike
 from jaxtyping import Array, Bool, Float, Int
 
-from jaxfoot.models.interface import (
-    BALL,
-    DEFENDER,
-    HALF_PITCH,
-    Network,
-    Scene,
-    distance,
-    last_seen,
-)
+from jaxfoot.models.network import Network
 from jaxfoot.models.ordering import line_up
+from jaxfoot.models.scene import BALL, DEFENDER, HALF_PITCH, AnyArray, Scene, distance, last_seen
 
-REACH = 5.0
+MOVEMENT_SCALE = 5.0
 """Metres of movement that are normalised to 1."""
 NEAR_ZERO = nn.initializers.variance_scaling(1e-16, "fan_avg", "uniform")
-
-
-def dct_matrix(frames: int) -> Float[np.ndarray, "frames frames"]:
-    """The orthonormal DCT-II; its transpose is its inverse."""
-    angles = np.pi * np.outer(np.arange(frames), np.arange(frames) + 0.5) / frames
-    matrix = np.cos(angles) * np.sqrt(2 / frames)
-    matrix[0] /= np.sqrt(2)
-    return matrix.astype(np.float32)
 
 
 class TimeMixer(nn.Module):
@@ -52,6 +37,7 @@ class Simlpe(Network):
     width: int = 128
     blocks: int = 48
     team_size: int = 10
+    """Slots for each team. Where `agents` is set, there is a slot for each agent instead."""
     ordered: bool = True
     """Without it, agents fill the slots as they come: the bare, non-equivariant network."""
 
@@ -61,13 +47,13 @@ class Simlpe(Network):
         positions, known = scene.positions[:, : self.history], scene.known[:, : self.history]
         last, _ = jax.vmap(last_seen)(positions, known)
         held = jax.vmap(_hold)(positions, known)
-        features = [held / HALF_PITCH, (held - last[:, None]) / REACH, known[..., None]]
+        features = [held / HALF_PITCH, (held - last[:, None]) / MOVEMENT_SCALE, known[..., None]]
 
-        slots, frames = 1 + 2 * self.team_size, max(self.history, self.horizon)
+        slots, frames = self.agents or 1 + 2 * self.team_size, max(self.history, self.horizon)
         slot = jnp.where(known.any(axis=1), self.slots(scene), slots)
         x = jnp.zeros((slots, frames, 5))
         x = x.at[slot, -self.history :].set(jnp.concatenate(features, -1), mode="drop")
-        dct = dct_matrix(frames)
+        dct = _dct_matrix(frames)
         x = jnp.einsum("ft,stc->fsc", dct, x).reshape(frames, -1)
 
         x = nn.Dense(self.width, dtype=self.dtype, name="embed")(x)
@@ -87,6 +73,8 @@ class Simlpe(Network):
         if not self.ordered:
             return jnp.arange(len(scene.role))
         place = jnp.argsort(line_up(scene, self.history))
+        if self.agents:
+            return place
         ahead = (scene.role[None] == scene.role[:, None]) & (place[None] < place[:, None])
         rank, is_ball = ahead.sum(axis=1), scene.role == BALL
         first = jnp.where(is_ball, 0, 1 + self.team_size * (scene.role - 1))
@@ -96,8 +84,8 @@ class Simlpe(Network):
     def loss(
         self,
         scene: Scene,
-        truth: Float[Array, "agents frames 2"],
-        scored: Bool[Array, "agents frames"],
+        truth: Float[AnyArray, "agents frames 2"],
+        scored: Bool[AnyArray, "agents frames"],
     ) -> Float[Array, ""]:
         """The error of the positions plus that of their frame differences."""
         predicted = self(scene, train=True)
@@ -105,6 +93,13 @@ class Simlpe(Network):
         pace = distance(jnp.diff(predicted, axis=1), jnp.diff(truth, axis=1))
         paced = scored[:, 1:] & scored[:, :-1]
         return jnp.sum(distance(predicted, truth), where=scored) + jnp.sum(pace, where=paced)
+
+
+def _dct_matrix(frames: int) -> Float[np.ndarray, "frames frames"]:
+    """Orthonormal, so its transpose is its inverse."""
+    from scipy.fft import dct  # Slow to import, and no other network needs it.
+
+    return dct(np.eye(frames, dtype=np.float32), axis=0, norm="ortho")
 
 
 def _hold(

@@ -12,12 +12,11 @@ import pandas as pd
 from jaxfoot.errors import Failures, JaxfootError
 from jaxfoot.forecast import Model
 from jaxfoot.report.replays import replays
-from jaxfoot.report.unseen import unseen_frames
 from jaxfoot.runs.collection import Runs, combine
 from jaxfoot.runs.detection import check_usable, detect
 from jaxfoot.runs.kmeans import ClusterSettings, suggest_k
 from jaxfoot.runs.pull import measure_pull, origins
-from jaxfoot.runs.rules import RunRules
+from jaxfoot.runs.rules import Rules, as_rules
 from jaxfoot.runs.vocabulary import Vocabulary, learn
 from jaxfoot.tracking import Batch, Match, read, summarise
 
@@ -37,6 +36,8 @@ class Contents:
     """Each match's `summarise`, and how many of its runs lie on minutes the model learned from."""
     skipped: list[str]
     """Why each file that was left out could not be used."""
+    step_seconds: float
+    """Between the frames of a replay, which are those of the model."""
 
     @property
     def replays(self) -> int:
@@ -58,12 +59,12 @@ def gather(
     if most_replays < 0:
         raise JaxfootError(f"A report holds 0 replays or more, not {most_replays}.")
     clustering = ClusterSettings(k=types) if isinstance(types, int) else None
-    rules = types.rules if isinstance(types, Vocabulary) else RunRules()
+    rules = types.rules if isinstance(types, Vocabulary) else as_rules(None)
     count = len(sources.paths if isinstance(sources, Batch) else sources)
     parts, summaries = [], []
     for done, match in enumerate(_usable(sources, rules)):
-        runs = detect(match, rules).off_ball()
-        unseen = unseen_frames(match, model)[origins(match, runs.table)]
+        runs = detect(match, rules, value=False).off_ball()
+        unseen = ~model.learnt.touches(match, origins(match, runs.table), model.protocol)
         share = -(-most_replays // (count - done))
         table = _with_replays(match, runs, unseen, model, with_pull, share)
         most_replays -= table.replay.notna().sum()
@@ -78,11 +79,15 @@ def gather(
         vocabulary = learn(runs, clustering or ClusterSettings(k=suggest_k(len(runs))))
     skipped = list(sources.failed.values()) if isinstance(sources, Batch) else []
     return Contents(
-        vocabulary.label(runs) if vocabulary and len(runs) else runs, vocabulary, summaries, skipped
+        vocabulary.label(runs) if vocabulary and len(runs) else runs,
+        vocabulary,
+        summaries,
+        skipped,
+        model.protocol.frame_seconds,
     )
 
 
-def _usable(sources: list[Any] | Batch, rules: RunRules) -> Iterator[Match]:
+def _usable(sources: list[Any] | Batch, rules: Rules) -> Iterator[Match]:
     """A batch goes on past a match that is too short, as it does past an unreadable one."""
     failed = sources.failed if isinstance(sources, Batch) else Failures()
     alone = not isinstance(sources, Batch) or len(sources.paths) == 1

@@ -11,7 +11,7 @@ import numpy as np
 from jaxfoot import tracking
 from jaxfoot.files import scratch_folder
 from jaxfoot.forecast import Forecast, Model
-from jaxfoot.forecast.origins import scoring_origins
+from jaxfoot.scenes.origins import scoring_origins
 from jaxfoot.synthetic import simulate
 from jaxfoot.tracking import Match
 
@@ -29,7 +29,7 @@ def demo_match() -> tuple[Match, str]:
 
 def showcase(match: Match, model: Model) -> dict[str, Forecast]:
     """Two forecasts from the moment with most players in view, however well they turn out."""
-    origins = scoring_origins(match, model.network)
+    origins = scoring_origins(match, model.protocol)
     origins = origins[~np.isnan(match.ball[origins, 0])]
     in_view = (~np.isnan(match.positions[origins, :, 0])).sum(1)
     origin = origins[[in_view.argmax()]]

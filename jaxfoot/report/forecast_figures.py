@@ -7,27 +7,29 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from jaxfoot.errors import JaxfootError
-from jaxfoot.files import PathLike
+from jaxfoot.files import PathLike, claim, kinds
 from jaxfoot.forecast import Forecast
-from jaxfoot.forecast.windows import attacking_team, cut
-from jaxfoot.models import Velocity
 from jaxfoot.report.pitch import BALL_COLOUR, GREY, TEAM_COLOURS, pitch_grid, plain, save_figure
+from jaxfoot.scenes.windows import attacking_team, cut
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_REGION_STEPS = (5, 12)
-"""The steps, about 1 s and 2 s ahead, whose regions are drawn; later ones would hide the pitch."""
+_REGION_SECONDS = (1.0, 2.05)
+"""The times ahead whose regions are drawn; later ones would hide the pitch."""
 
 
-def plot_forecast(forecasts: Forecast | Mapping[str, Forecast], path: PathLike) -> None:
+def plot_forecast(
+    forecasts: Forecast | Mapping[str, Forecast], path: PathLike, *, overwrite: bool = False
+) -> None:
     """Draw a forecast from one origin, or several under their titles, and save the picture."""
     from matplotlib.lines import Line2D
 
+    path = claim(path, kinds.PICTURE, overwrite=overwrite)
     if isinstance(forecasts, Forecast):
         forecasts = _panels(forecasts)
     if any(np.ptp(forecast.origin) for forecast in forecasts.values()):
-        raise JaxfootError("A picture shows a forecast from one time. Choose it with --at.")
+        raise JaxfootError("A picture shows a forecast from one time. Choose it with `at=`.")
     first = next(iter(forecasts.values()))
     match, origin = first.match, first.origin[0]
     columns = min(len(forecasts), 2 if len(forecasts) == 4 else 3)
@@ -91,7 +93,11 @@ def draw_forecast(axes: "Axes", forecast: Forecast, numbers: bool = True) -> Non
     from matplotlib.patches import Circle
 
     match = forecast.match
-    real = cut(match, forecast.origin[:1], Velocity(horizon=forecast.positions.shape[1]))
+    real = cut(
+        match,
+        forecast.origin[:1],
+        replace(forecast.protocol, agents=None, goalkeepers=True, skipped=0),
+    )
     tracks = np.where(real.seen[0, ..., None], real.truth[0] * real.turn[0], np.nan)
     for who, track in zip(real.who[0, real.current[0]], tracks[real.current[0]], strict=True):
         colour = TEAM_COLOURS[match.team[who - 1]] if who else BALL_COLOUR
@@ -133,7 +139,7 @@ def draw_forecast(axes: "Axes", forecast: Forecast, numbers: bool = True) -> Non
                 markevery=[-1],
                 zorder=3,
             )
-            for step in _REGION_STEPS:
+            for step in (max(round(x * forecast.protocol.rate) - 1, 0) for x in _REGION_SECONDS):
                 if forecast.radius is not None and step < forecast.radius.shape[1]:
                     centre, radius = forecast.positions[row, step], forecast.radius[row, step]
                     axes.add_patch(Circle(centre, radius, color=colour, alpha=0.08, lw=0))

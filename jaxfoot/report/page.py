@@ -12,12 +12,11 @@ import pandas as pd
 from jaxfoot import __version__
 from jaxfoot.files import PathLike, atomic, check_output
 from jaxfoot.forecast import Model, load
-from jaxfoot.forecast.model import as_many
-from jaxfoot.models.interface import FRAME_SECONDS
 from jaxfoot.report.contents import MOST_REPLAYS, Contents, gather
 from jaxfoot.report.replays import UNSEEN, packed, series
 from jaxfoot.runs.profiles import KEYS
 from jaxfoot.runs.vocabulary import Vocabulary
+from jaxfoot.scenes.sources import as_many
 from jaxfoot.tracking import TEAMS, Batch
 
 ASSETS = Path(__file__).with_name("assets")
@@ -127,7 +126,7 @@ def _data(contents: Contents) -> dict[str, Any]:
     }
     kinds = zip(vocabulary.types, vocabulary.curves(12), strict=True) if vocabulary else ()
     return {
-        "stepSeconds": FRAME_SECONDS,
+        "stepSeconds": contents.step_seconds,
         "unseen": UNSEEN,
         "teams": teams.tolist(),
         "players": players.to_dict("records"),

@@ -12,13 +12,13 @@ from jaxtyping import Bool, Float
 
 from jaxfoot.errors import JaxfootError
 from jaxfoot.forecast import Forecast, Model
-from jaxfoot.forecast.origins import has_history
-from jaxfoot.models.interface import FRAME_SECONDS
+from jaxfoot.models import Protocol
 from jaxfoot.runs.pull import Pull, origins, runners
+from jaxfoot.scenes.origins import has_history
 from jaxfoot.tracking import Match
 from jaxfoot.tracking.resample import sample
 
-STEPS_BEFORE, STEPS_AFTER, MOST_STEPS = 12, 9, 125
+SECONDS_BEFORE, SECONDS_AFTER, MOST_SECONDS = 1.92, 1.44, 20
 """Shown before the forecast's origin and after the run; and from the origin on, at most."""
 UNSEEN = 9999
 
@@ -46,7 +46,7 @@ def replays(
     Play is turned so that the runner attacks +x. Only the `unseen` runs are forecast.
     """
     starts = origins(match, table)
-    fair = unseen & has_history(match, starts, model.network)
+    fair = unseen & has_history(match, starts, model.protocol)
     forecasts = []
     for task in model.tasks if fair.any() else ():
         with suppress(JaxfootError):  # Such as a task that gives the ball, where none is seen.
@@ -57,17 +57,20 @@ def replays(
         views = _forecasts(forecasts, origin, run.direction) if forecast else {}
         if pull is not None:
             views |= _pull(pull, run.run, runner, run.direction)
-        replay = _play(match, run, origin, model.network.horizon)
+        replay = _play(match, run, origin, model.protocol)
         replay |= {"runner": int(runner), "views": views, "trainedOn": not new}
         rows.append((packed(replay), bool(views)))
     return pd.DataFrame(rows, table.index, ["replay", "forecast"])
 
 
-def _play(match: Match, run: Any, origin: int, horizon: int) -> dict[str, Any]:
+def _play(match: Match, run: Any, origin: int, protocol: Protocol) -> dict[str, Any]:
     """Times are in steps from the origin. `who` is numbered as in `Forecast`."""
-    start, end = (np.array([run.start, run.end]) - match.time[origin]) / FRAME_SECONDS
-    steps = np.arange(-STEPS_BEFORE, min(max(int(end) + STEPS_AFTER, horizon), MOST_STEPS) + 1)
-    tracks = sample(match, np.array([origin]), steps * FRAME_SECONDS, with_filled=True)[0].swapaxes(
+    start, end = (np.array([run.start, run.end]) - match.time[origin]) * protocol.rate
+    before, after, most = (
+        round(x * protocol.rate) for x in (SECONDS_BEFORE, SECONDS_AFTER, MOST_SECONDS)
+    )
+    steps = np.arange(-before, max(min(int(end) + after, most), protocol.horizon) + 1)
+    tracks = sample(match, np.array([origin]), steps / protocol.rate, with_filled=True)[0].swapaxes(
         0, 1
     )
     seen = ~np.isnan(tracks[..., 0])

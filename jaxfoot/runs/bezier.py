@@ -14,8 +14,8 @@ import numpy as np
 from jax import Array
 from jaxtyping import ArrayLike, Float, Int
 
-from jaxfoot.devices import tuning
 from jaxfoot.errors import JaxfootError
+from jaxfoot.kernels.devices import tuning
 from jaxfoot.runs.paths import Paths
 from jaxfoot.runs.tiles import (
     WIDTH,

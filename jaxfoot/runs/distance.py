@@ -16,15 +16,15 @@ import numpy as np
 from jax import Array, lax
 from jaxtyping import ArrayLike, Float, Int
 
-from jaxfoot.devices import tuning
 from jaxfoot.errors import JaxfootError
+from jaxfoot.kernels.devices import tuning
+from jaxfoot.kernels.fusion import unfused
 from jaxfoot.runs.bezier import batches, check_control_points, matmul, residual, tile_basis
 from jaxfoot.runs.paths import Paths
 from jaxfoot.runs.tiles import (
     WIDTH,
     Slots,
     Tiles,
-    apart,
     by_slab,
     by_tile,
     from_slots,
@@ -146,7 +146,7 @@ def assign_slots(
     curves = jnp.where((jnp.arange(len(curves)) < k)[:, None, None], curves, FAR_AWAY)
     labels, runner_up = _lowest_bounds(runs, curves)
     own = by_tile(curves.take(labels, axis=0, mode="clip"))
-    gaps = apart(lambda own: _gaps(tiles.slabs, runs.basis[..., None], by_slab(tiles, own)), own)
+    gaps = unfused(_gaps(tiles.slabs, runs.basis[..., None], by_slab(tiles, unfused(own))))
     sums = sum_by_tile(tiles, gaps)
     metres = jnp.where(tiles.real, sums / tiles.lengths[:, None], 0).ravel()
 
@@ -180,7 +180,7 @@ def _lowest_bounds(
         return bounds.view(jnp.int32) & ~number_bits | numbers
 
     def lowest(parts: tuple[Array, Array]) -> tuple[Array, Array]:
-        keys = apart(sortable, *parts)
+        keys = unfused(sortable(*unfused(parts)))
         columns = [keys[:, number] for number in range(len(curves))]
         first = reduce(jnp.minimum, columns)
         # Unsigned, the lowest key wraps round to become the highest.

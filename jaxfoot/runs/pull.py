@@ -15,11 +15,11 @@ from jaxtyping import Bool, Float, Int
 from jaxfoot.errors import JaxfootError
 from jaxfoot.forecast import Model, load
 from jaxfoot.forecast.conditions import labels
-from jaxfoot.forecast.origins import has_history
-from jaxfoot.forecast.windows import Windows, cut_in_batches
-from jaxfoot.models.interface import ATTACKING_KEEPER, FRAME_SECONDS
+from jaxfoot.models.scene import ATTACKING_KEEPER
 from jaxfoot.runs.collection import Runs
 from jaxfoot.runs.detection import detect
+from jaxfoot.scenes.origins import has_history
+from jaxfoot.scenes.windows import Windows, cut_in_batches
 from jaxfoot.tracking import NOBODY, Match, read
 from jaxfoot.tracking.resample import SAME_INSTANT, stretch_of
 
@@ -50,7 +50,7 @@ class Pull:
 
 
 @dataclass(frozen=True)
-class Setting:
+class RunBatch:
     """A batch of runs as a network sees them, in which only the runner's path is left to vary."""
 
     run: Int[np.ndarray, " runs"]
@@ -80,15 +80,15 @@ class Setting:
     def no_run(self) -> Float[np.ndarray, "runs steps 2"]:
         """The runner eases into moving as the team-mates do, at no more than a jog."""
         windows, now = self.windows, self.windows.history - 1
-        velocity = np.diff(windows.truth[:, :, now - 1 :], axis=2) / FRAME_SECONDS
+        velocity = np.diff(windows.truth[:, :, now - 1 :], axis=2) * windows.protocol.rate
         counted = windows.seen[..., now:] & windows.seen[..., now - 1 : -1]
         counted &= (self.mates & (windows.role < ATTACKING_KEEPER))[..., None]
         team = (velocity * counted[..., None]).sum(1) / np.maximum(counted.sum(1), 1)[..., None]
         team *= JOG_SPEED / np.maximum(np.linalg.norm(team, axis=-1, keepdims=True), JOG_SPEED)
-        own = np.exp(-np.arange(1, team.shape[1]) * FRAME_SECONDS / EASING_SECONDS)[:, None]
+        own = np.exp(-np.arange(1, team.shape[1]) / windows.protocol.rate / EASING_SECONDS)[:, None]
         eased = own * self._of_runner(velocity)[:, :1] + (1 - own) * team[:, 1:]
         start = self._of_runner(windows.truth)[:, now, None]
-        return (start + np.cumsum(eased, axis=1) * FRAME_SECONDS).astype(np.float32)
+        return (start + np.cumsum(eased, axis=1) / windows.protocol.rate).astype(np.float32)
 
     def response(
         self, model: Model, path: Float[np.ndarray, "runs steps 2"]
@@ -107,7 +107,8 @@ def measure_pull(match: Any, runs: Runs | None = None, model: Model | None = Non
     """The pull of a match's off-ball runs, or of those among `runs`.
 
     `metres` is how much further a defender goes, in the direction that the run takes the runner,
-    by the time it ends. Runs with too little tracking before them get no rows.
+    by the time it ends. Runs with too little tracking before them get no rows, and nor do those on
+    minutes that the model was trained on.
     """
     match, model = read(match), model or load()
     if model.task != "all" or not model.network.sees_given_futures:
@@ -117,16 +118,16 @@ def measure_pull(match: Any, runs: Runs | None = None, model: Model | None = Non
         )
     none, no_paths = np.empty(0, int), np.empty((0, model.network.horizon, 2), np.float32)
     parts: list[tuple] = [(none, none, np.empty(0), no_paths, no_paths, no_paths)]
-    for setting in settings(match, detect(match) if runs is None else runs, model):
-        real, no_run = setting.real, setting.no_run
-        drawn, undrawn = setting.response(model, real), setting.response(model, no_run)
-        row, agent = np.nonzero(setting.defenders)
-        last, turn = setting.last[row], setting.windows.turn[row, None, None]
+    for batch in run_batches(match, detect(match, value=False) if runs is None else runs, model):
+        real, no_run = batch.real, batch.no_run
+        drawn, undrawn = batch.response(model, real), batch.response(model, no_run)
+        row, agent = np.nonzero(batch.defenders)
+        last, turn = batch.last[row], batch.windows.turn[row, None, None]
         course = (real - no_run)[row, last]
         course /= np.maximum(np.linalg.norm(course, axis=-1, keepdims=True), 1e-6)
         metres = ((drawn - undrawn)[row, agent, last] * course).sum(-1)
         paths = (path * turn for path in (drawn[row, agent], undrawn[row, agent], no_run[row]))
-        parts.append((setting.run[row], setting.windows.who[row, agent], metres, *paths))
+        parts.append((batch.run[row], batch.windows.who[row, agent], metres, *paths))
     run, who, metres, *forecasts = map(np.concatenate, zip(*parts, strict=True))
     order = np.lexsort((-metres, run))
     everyone = pd.DataFrame(labels(match), columns=["team", "player"])
@@ -136,27 +137,28 @@ def measure_pull(match: Any, runs: Runs | None = None, model: Model | None = Non
     return Pull(table, who[order], *(forecast[order] for forecast in forecasts))
 
 
-def settings(match: Match, runs: Runs, model: Model) -> Iterator[Setting]:
-    """The match's off-ball runs that have enough history, a bounded number at a time."""
+def run_batches(match: Match, runs: Runs, model: Model) -> Iterator[RunBatch]:
+    """The off-ball runs that have enough history and are new to the model, a batch at a time."""
     table = runs.table[runs.table.off_ball & (runs.table["match"] == match.name)]
     same_clock = (match.time.take(table.start_frame, mode="clip") == table.start).all()
     if match.name not in set(runs.periods["match"]) or not same_clock:
         raise JaxfootError(f"These runs were not detected in {match.name}. Give their own match.")
-    table = table[has_history(match, origins(match, table), model.network)]
+    table = table[has_history(match, origins(match, table), model.protocol)]
+    table = table[~model.learnt.touches(match, origins(match, table), model.protocol)]
     team, done = np.append(NOBODY, match.team), 0
-    for windows in cut_in_batches(match, origins(match, table), model.network):
+    for windows in cut_in_batches(match, origins(match, table), model.protocol):
         batch, done = table.iloc[done : done + len(windows.origin)], done + len(windows.origin)
         who = runners(match, batch)[:, None]
         runner, same = windows.who == who, team[windows.who] == team[who]
-        steps = (batch.end.to_numpy() - match.time[windows.origin]) / FRAME_SECONDS
+        steps = (batch.end.to_numpy() - match.time[windows.origin]) * model.protocol.rate
         last = np.minimum(steps.astype(int), model.network.horizon) - 1
         opponents = ~same & (windows.who > 0)
-        yield Setting(batch.run.to_numpy(), windows, runner, same & ~runner, opponents, last)
+        yield RunBatch(batch.run.to_numpy(), windows, runner, same & ~runner, opponents, last)
 
 
 def origins(match: Match, table: pd.DataFrame) -> Int[np.ndarray, " runs"]:
     """The frame `LEAD_SECONDS` before each run, or the first since a break if that is later."""
-    starts = table.start_frame.to_numpy()
+    starts = table.get("stride_frame", table.start_frame).to_numpy()
     found = [
         first
         + match.time[first:start].searchsorted(match.time[start] - LEAD_SECONDS - SAME_INSTANT)

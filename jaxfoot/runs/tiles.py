@@ -15,7 +15,7 @@ import numpy as np
 from jax import Array, lax
 from jaxtyping import Bool, Float, Int
 
-from jaxfoot.devices import tuning
+from jaxfoot.kernels.devices import tuning
 from jaxfoot.runs.paths import Paths
 
 WIDTH = 32
@@ -85,19 +85,6 @@ def by_tile(curves: Float[Array, "slots P 2"]) -> Float[Array, "tiles P 2 width"
 def by_slab(tiles: Tiles, values: Float[Array, "tiles *shape"]) -> Float[Array, "slabs *shape"]:
     """Each tile's values, beside each of its slabs."""
     return values.take(tiles.owner, axis=0, mode="clip")
-
-
-def apart(function: Callable[..., Array], *arrays: Array) -> Array:
-    """`function(*arrays)`, not fused with what makes its input or uses its result.
-
-    Fused with a transpose or a reshape, a CPU loop loses its vector instructions and runs several
-    times slower. XLA removes a plain barrier before it fuses, but never fuses across a branch.
-    """
-    if not tuning().split_fusions:
-        return function(*arrays)
-    shape = jax.eval_shape(function, *arrays)
-    always = lax.optimization_barrier(True)
-    return lax.cond(always, function, lambda *_: jnp.zeros_like(shape), *arrays)
 
 
 def weighted_sums(

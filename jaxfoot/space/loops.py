@@ -7,7 +7,7 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array
 
-from jaxfoot.devices import tuning
+from jaxfoot.kernels.devices import tuning
 
 
 class Loops:

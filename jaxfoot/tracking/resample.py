@@ -3,8 +3,10 @@
 import numpy as np
 from jaxtyping import Float, Int
 
+from jaxfoot import clock
+from jaxfoot.errors import JaxfootError
 from jaxfoot.tracking.jumps import is_jump
-from jaxfoot.tracking.match import Match
+from jaxfoot.tracking.match import BREAK_SECONDS, Match
 
 SAME_INSTANT = 1e-3
 """Seconds within which two timestamps are one, since files round them."""
@@ -24,6 +26,43 @@ def stretch_of(match: Match, frames: Int[np.ndarray, "*frames"]) -> Int[np.ndarr
     return match.stretches[match.stretches[:, 0].searchsorted(frames, "right") - 1]
 
 
+def tracked_frame(match: Match, at: clock.Time, period: int | None = None) -> int:
+    """The last frame at or before a time; without a period, in the first that has that time."""
+    at = clock.seconds(at)
+    for candidate in match.periods if period is None else [period]:
+        frame = int(frame_at(match, candidate, at)) if candidate in match.periods else -1
+        inside = frame >= 0 and match.period[frame] == candidate
+        if inside and at - match.time[frame] <= BREAK_SECONDS:
+            return frame
+    clocks = {number: match.time[frames] for number, frames in match.periods.items()}
+    spans = "; ".join(f"period {p} from {t[0]:g} to {t[-1]:g} s" for p, t in clocks.items())
+    where = "" if period is None else f" of period {period}"
+    raise JaxfootError(
+        f"Nothing is tracked at {at:g} s{where}: it is outside the match or in a break. "
+        f"Choose a tracked time in {spans}."
+    )
+
+
+def frames_between(
+    match: Match, anchors: Int[np.ndarray, " windows"], start: float, end: float
+) -> tuple[Int[np.ndarray, " windows"], Int[np.ndarray, " windows"]]:
+    """First frame and one past the last, so many seconds from each anchor, within its stretch."""
+    first, stop = stretch_of(match, anchors).T
+    ends = _frames_from(match, anchors, np.array([start, end]))
+    return np.maximum(ends[:, 0], first), np.minimum(ends[:, 1] + 1, stop)
+
+
+def _frames_from(
+    match: Match, anchors: Int[np.ndarray, " windows"], offsets: Float[np.ndarray, " steps"]
+) -> Int[np.ndarray, "windows steps"]:
+    times = match.time[anchors, None] + offsets
+    frames = np.empty(times.shape, int)
+    for period in np.unique(match.period[anchors]).tolist():
+        chosen = match.period[anchors] == period
+        frames[chosen] = frame_at(match, period, times[chosen])
+    return frames
+
+
 def sample(
     match: Match,
     anchors: Int[np.ndarray, " windows"],
@@ -36,11 +75,7 @@ def sample(
     a frame after it. Samples outside the anchor's stretch are not seen. Nor, by default, are
     filled positions, since those were made from later frames.
     """
-    times = match.time[anchors, None] + offsets
-    before = np.empty(times.shape, int)
-    for period in np.unique(match.period[anchors]):
-        chosen = match.period[anchors] == period
-        before[chosen] = frame_at(match, period, times[chosen])
+    times, before = match.time[anchors, None] + offsets, _frames_from(match, anchors, offsets)
     first, stop = np.split(stretch_of(match, anchors), 2, axis=1)
     valid = (before >= first) & (before < stop)
     before = np.clip(before, first, stop - 1)

@@ -39,7 +39,7 @@ class Checkpoints:
             remedy = (
                 "Earlier ones are intact: free some space and run the same command again."
                 if action == "write"
-                else "Start again with --overwrite."
+                else "Start again with `overwrite=True`."
             )
             # TensorStore buries the system's reason, such as a full disk, in a long message.
             code = re.search(r"os_error_code='(\d+)'", str(error))

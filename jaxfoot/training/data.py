@@ -1,35 +1,33 @@
-"""From the user's matches to training timelines and validation windows that share no play."""
+"""From matches or arrays to training timelines and validation windows that share no play."""
 
-import hashlib
+import logging
 import zlib
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
-from os import PathLike
-from pathlib import Path
+from dataclasses import dataclass, field
 from typing import Any
-from zipfile import BadZipFile
 
 import jax
 import numpy as np
 
-from jaxfoot import __version__
 from jaxfoot.errors import JaxfootError
-from jaxfoot.files import atomic
-from jaxfoot.forecast.origins import scoring_origins
-from jaxfoot.forecast.windows import Windows, cut_in_batches
-from jaxfoot.models import Network
-from jaxfoot.runtime import cache_folder
+from jaxfoot.forecast.learnt import LearntPlay
+from jaxfoot.models.protocol import Protocol
+from jaxfoot.scenes.arrays import Scenes
+from jaxfoot.scenes.origins import scoring_origins
+from jaxfoot.scenes.sources import each_once, windows_of
+from jaxfoot.scenes.splits import held_out, held_out_scenes
+from jaxfoot.scenes.units import Units
+from jaxfoot.scenes.windows import Windows, in_batches
 from jaxfoot.synthetic import simulate
 from jaxfoot.tracking import Match, read
-from jaxfoot.tracking.io.store import fingerprint
+from jaxfoot.training.resampled import Resampled, resample, resample_source
 from jaxfoot.training.settings import Settings
-from jaxfoot.training.sharding import gathered
-from jaxfoot.training.timeline import Timeline, from_match, join
+from jaxfoot.training.sharding import gathered, gathered_arrays
+from jaxfoot.training.timeline import Timeline, from_match, from_scenes, join
 
-HELD_OUT_SHARE, LONGEST_HELD_OUT, SHORTEST_HELD_OUT = 0.2, 900.0, 12.0
 _MOST_MATCHES_SPLIT = 8
 _SIMULATED_MATCHES = 2
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -37,94 +35,56 @@ class Data:
     shares: list[Timeline]
     """This process's."""
     validation: list[Windows]
-    matches: Sequence[int] = ()
-    """The fingerprint of each training match, over all processes."""
-    held_out: Sequence[int] = ()
-    """Those of them whose ends are validation data."""
-
-
-def held_out(match: Match) -> tuple[Match, Match | None]:
-    """A match up to its last fifth (15 minutes at most), and that end if it is long enough."""
-    lengths = [np.ptp(match.time[frames]) for frames in match.periods.values()]
-    seconds = np.clip(HELD_OUT_SHARE * sum(lengths), SHORTEST_HELD_OUT, LONGEST_HELD_OUT)
-    if sum(lengths) < 3 * seconds:
-        return match, None
-    end = match.between(int(match.period[-1]), match.time[-1] - seconds)
-    return match.take(slice(len(match.time) - len(end.time))), end
+    learnt: LearntPlay = field(default_factory=LearntPlay)
+    """Over all processes, and including what a fine-tuned model had learnt before."""
 
 
 def prepare(
-    sources: Sequence[Any], validation: Sequence[Any], network: Network, settings: Settings
+    sources: Sequence[Any],
+    validation: Sequence[Any],
+    protocol: Protocol,
+    settings: Settings,
+    earlier: LearntPlay | None = None,
+    units: Units | None = None,
 ) -> Data:
-    """Read this process's share of the matches, one at a time, and all validation data."""
+    """Read this process's share of the training data, and all validation data."""
     shares, processes = settings.shares or jax.process_count(), jax.process_count()
-    if shares % processes or len(sources) < shares:
+    arrays = bool(sources) and isinstance(sources[0], Scenes)
+    if shares % processes or (len(sources) < shares and not arrays):
         raise JaxfootError(
             f"Training needs a match for each of its {shares} share(s), and shares that are a "
             f"multiple of the {processes} process(es). It was given {len(sources)} matches."
         )
     local = shares // processes
     mine = range(jax.process_index() * local, (jax.process_index() + 1) * local)
-    spread = np.linspace(0, len(sources) - 1, _MOST_MATCHES_SPLIT).astype(int)
-    split = set() if validation else set(spread.tolist())
-    each = max(settings.validation_windows // (len(validation) or len(split)), 1)
+    if arrays:
+        timelines, lessons, ends = _from_arrays(
+            sources, not validation, shares, mine, protocol, units
+        )
+    else:
+        timelines, lessons, ends = _from_matches(sources, not validation, shares, mine, protocol)
+    learnt = LearntPlay.merge([earlier or LearntPlay(), *lessons])
 
-    windows, validated, cut_short, failures = [], set(), [], []
-    for match in map(read, validation):
-        windows += _validation_windows(match, network, each)
-        validated.add(fingerprint(match))
+    windows: list[Windows] = []
+    most = max(settings.validation_windows // max(len(validation) or len(ends), 1), 1)
+    for play in each_once(list(validation)) if validation else ends:
+        windows += _validation_windows(play, learnt, protocol, most, chosen=bool(validation))
     if validation and not windows:
         raise JaxfootError("The validation matches hold no whole window of play. Give longer ones.")
 
-    timelines: dict[int, list[Timeline]] = {share: [] for share in mine}
-    marks = np.zeros(len(sources), np.uint32)
-    for index, source in enumerate(sources):
-        try:
-            if index in split:
-                match = read(source)
-                start, end = held_out(match)
-                found = _validation_windows(end, network, each) if end else []
-                windows += found
-                timeline, mark = from_match(start if found else match), fingerprint(match)
-                cut_short += [mark] if found else []
-            elif index % shares in mine:
-                timeline, mark = _resampled(source)
-            if index % shares in mine:
-                timelines[index % shares].append(timeline)
-                marks[index] = mark
-        except JaxfootError as error:
-            failures.append(str(error))
-    if failures:
-        raise JaxfootError("\n".join(failures))
-
-    marks = gathered(marks).sum(axis=0)
-    if validated & set(marks.tolist()):
-        raise JaxfootError("A validation match is also a training match. Leave it out of one list.")
-    twice = [index for index in split if np.sum(marks == marks[index]) > 1]
-    if twice:
-        raise JaxfootError(
-            f"Match {twice[0] + 1} is given twice, so its end cannot be held out. Give it once."
-        )
     for share, own in timelines.items():
         wanted = sum(len(t.origins) for t in own) * settings.simulated / (1 - settings.simulated)
-        own += _simulated(int(wanted), share) if wanted >= _SIMULATED_MATCHES else []
-    joined = [join(timelines.pop(share)) for share in mine]
-    if not gathered([len(share.origins) for share in joined]).all():
+        own += _simulated(int(wanted), share, protocol) if wanted >= _SIMULATED_MATCHES else []
+    require_origins(gathered([sum(len(t.origins) for t in own) for own in timelines.values()]))
+    return Data([join(timelines.pop(share)) for share in mine], windows, learnt)
+
+
+def require_origins(counts: Any) -> None:
+    if not np.all(counts):
         raise JaxfootError(
-            "Too little play to train on: a window needs 2 s of unbroken tracking with the ball "
-            "in play. Give longer matches."
+            "Too little play to train on: each share needs a scene, or 2 s of unbroken tracking "
+            "with the ball in play. Give more."
         )
-    return Data(joined, windows, marks.tolist(), cut_short)
-
-
-def _simulated(origins: int, share: int) -> list[Timeline]:
-    """Simulated matches with this many origins between them, evenly spread."""
-    timelines = []
-    for index in range(_SIMULATED_MATCHES):
-        timeline = from_match(simulate(share * _SIMULATED_MATCHES + index, frame_rate=12.5).match)
-        chosen = np.linspace(0, len(timeline.origins) - 1, origins // _SIMULATED_MATCHES)
-        timelines.append(timeline._replace(origins=timeline.origins[chosen.astype(int)]))
-    return timelines
 
 
 def checksum(arrays: Iterable[Any]) -> int:
@@ -138,25 +98,84 @@ def digest(data: Data) -> list[int]:
     return [*everyone[:, :-1].ravel().tolist(), int(everyone[0, -1])]
 
 
-def _validation_windows(match: Match, network: Network, most: int) -> list[Windows]:
-    origins = scoring_origins(match, network)
-    return list(cut_in_batches(match, origins[:: -(-len(origins) // most) or 1], network))
+def _from_matches(
+    sources: Sequence[Any], hold_out: bool, shares: int, mine: range, protocol: Protocol
+) -> tuple[dict[int, list[Timeline]], list[LearntPlay], list[Any]]:
+    """Each share's timelines, what each match teaches, and the ends that were held out."""
+    spread = np.linspace(0, len(sources) - 1, _MOST_MATCHES_SPLIT).astype(int).tolist()
+    found: dict[int, Resampled] = {}
+    ends, failures = {}, []
+    for index, source in enumerate(sources):
+        try:
+            if hold_out and index in spread:
+                start, end = held_out(match := read(source))
+                if end and len(scoring_origins(end, protocol)):
+                    ends[index] = end.take(np.ones(len(end.time), bool))  # A copy frees the match.
+                if index % shares in mine:
+                    found[index] = resample(match, start if index in ends else match, protocol)
+            elif index % shares in mine:
+                found[index] = resample_source(source, protocol)
+        except JaxfootError as error:
+            failures.append(error)
+    if failures:
+        # A long run should not start with part of its data.
+        shell = "\n".join(error.shell for error in failures)
+        raise JaxfootError("\n".join(map(str, failures)), shell=shell)
+
+    records = gathered_arrays({index: each.record() for index, each in found.items()})
+    kept = Resampled.distinct(records, first=ends)
+    timelines = {
+        share: [found[i].timeline for i in sorted(kept) if i % shares == share] for share in mine
+    }
+    return timelines, list(kept.values()), [end for index, end in ends.items() if index in kept]
 
 
-def _resampled(source: Any) -> tuple[Timeline, int]:
-    """A file's timeline is kept in the cache, so that the next start need not read the file."""
-    entry, stamp = None, ""
-    if isinstance(source, str | PathLike) and Path(source).is_file():
-        path = Path(source).resolve()
-        entry = cache_folder() / "resampled" / f"{hashlib.sha256(bytes(path)).hexdigest()}.npz"
-        stamp = f"{__version__} {path.stat().st_size} {path.stat().st_ctime_ns}"
-        with suppress(OSError, ValueError, KeyError, EOFError, BadZipFile), np.load(entry) as kept:
-            if kept["stamp"] == stamp:
-                timeline = Timeline(*(kept[name] for name in Timeline._fields))
-                return join([timeline]), int(kept["mark"])
-    match = read(source)
-    timeline, mark = from_match(match), fingerprint(match)
-    if entry:
-        with suppress(JaxfootError), atomic(entry) as scratch:
-            np.savez(scratch, stamp=stamp, mark=mark, **timeline._asdict())
-    return timeline, mark
+def _from_arrays(
+    sources: Sequence[Scenes],
+    hold_out: bool,
+    shares: int,
+    mine: range,
+    protocol: Protocol,
+    units: Units | None,
+) -> tuple[dict[int, list[Timeline]], list[LearntPlay], list[Any]]:
+    """As `_from_matches`, but every process reads all, and the scenes are dealt into shares."""
+    split = [held_out_scenes(each) if hold_out else (each, None) for each in sources]
+    timelines = {
+        share: [
+            from_scenes(start.take(slice(share, None, shares)), protocol, units)
+            for start, _ in split
+        ]
+        for share in mine
+    }
+    return timelines, [LearntPlay.of(start) for start, _ in split], [end for _, end in split if end]
+
+
+def _validation_windows(
+    play: Match | Scenes, learnt: LearntPlay, protocol: Protocol, most: int, chosen: bool
+) -> list[Windows]:
+    origins = scoring_origins(play, protocol) if isinstance(play, Match) else np.arange(len(play))
+    fair = origins[~learnt.touches(play, origins, protocol)]
+    if len(origins) and not len(fair):
+        if chosen:
+            raise JaxfootError(
+                f"{play.name} is given for validation, but it is also training play. Give `val=` "
+                "play that the model does not learn from."
+            )
+        logger.warning("The end of %s is also training play, so it validates nothing.", play.name)
+    elif chosen and len(fair) < len(origins):
+        left_out = len(origins) - len(fair)
+        logger.warning("%d windows of %s are training play, and left out.", left_out, play.name)
+    spread = fair[:: -(-len(fair) // most) or 1]
+    return [windows_of(play, part, protocol) for part in in_batches(spread, protocol)]
+
+
+def _simulated(origins: int, share: int, protocol: Protocol) -> list[Timeline]:
+    """Simulated matches with this many origins between them, evenly spread."""
+    timelines = []
+    for index in range(_SIMULATED_MATCHES):
+        rate = min(max(2 * protocol.rate, 12.5), 25)
+        match = simulate(share * _SIMULATED_MATCHES + index, frame_rate=rate).match
+        timeline = from_match(match, protocol)
+        chosen = np.linspace(0, len(timeline.origins) - 1, origins // _SIMULATED_MATCHES)
+        timelines.append(timeline._replace(origins=timeline.origins[chosen.astype(int)]))
+    return timelines

@@ -1,25 +1,19 @@
 """Cutting, augmenting and masking one training window, on the device."""
 
-from typing import NamedTuple
-
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray
+from jaxtyping import Array, Bool, Int, PRNGKeyArray
 
 from jaxfoot.forecast.gaps import LONGEST_GAP_SECONDS
-from jaxfoot.forecast.tasks import GIVEN_ROLES, TASKS
-from jaxfoot.forecast.windows import RECENT_FRAMES, usual_agents
-from jaxfoot.models.interface import (
-    ATTACKING_KEEPER,
-    BALL,
-    FRAME_SECONDS,
-    Network,
-    Scene,
-    last_seen,
-)
+from jaxfoot.models.network import Network
+from jaxfoot.models.protocol import Protocol
+from jaxfoot.models.scene import BALL, Example, Scene, last_seen
+from jaxfoot.scenes.selection import forecastable, select_agents
+from jaxfoot.scenes.tasks import GIVEN_ROLES, TASKS
 from jaxfoot.training.settings import Augment
-from jaxfoot.training.timeline import UNITS_PER_METRE, Timeline
+from jaxfoot.training.sharding import Part
+from jaxfoot.training.timeline import Timeline, metres
 
 # How often `all` draws each of the five tasks, a random choice of given agents, and gaps.
 _TASK_MIX = np.array([0.4, 0.09, 0.09, 0.09, 0.11, 0.1, 0.12])
@@ -27,12 +21,23 @@ _ANY_GIVEN, _GAPS = len(TASKS), len(TASKS) + 1
 _OTHER_SIDE = np.array([0, 2, 1, 4, 3])
 
 
-class Example(NamedTuple):
-    """The arguments of `Network.loss`."""
+def draw_batch(
+    key: PRNGKeyArray,
+    part: Part,
+    places: Int[Array, " scenes"],
+    shares: Int[Array, " scenes"],
+    network: Network,
+    task: str,
+    augment: Augment,
+) -> tuple[Example, PRNGKeyArray]:
+    """The examples at these places of a batch, each from its share, and a key for each."""
 
-    scene: Scene
-    truth: Float[Array, "agents frames 2"]
-    scored: Bool[Array, "agents frames"]
+    def draw(place: Array, share: Array) -> tuple[Example, PRNGKeyArray]:
+        pick, change, for_network = jax.random.split(jax.random.fold_in(key, place), 3)
+        origin = part.draw_origin(pick, share)
+        return draw_example(change, part.timeline, origin, network, task, augment), for_network
+
+    return jax.vmap(draw)(places, shares)
 
 
 def draw_example(
@@ -45,13 +50,12 @@ def draw_example(
 ) -> Example:
     """A randomly changed window around one origin, with a task's futures hidden."""
     cut_key, move_key, view_key, task_key, noise_key, smooth_key = jax.random.split(key, 6)
-    real, playing = _cut(cut_key, timeline, origin, network, augment)
+    real, playing = _cut(cut_key, timeline, origin, network.protocol, augment)
     real = _smoothed(smooth_key, real, augment) if augment.smooth else real
     truth = _moved(move_key, real, augment)
     seen = real.known & _in_view(view_key, real, augment)
     known = seen & _shown(task_key, real.role, network, task)
-    current = seen[:, max(network.history - RECENT_FRAMES, 0) : network.history].any(axis=1)
-    scored = seen & ~known & current[:, None] & playing[None]
+    scored = seen & ~known & forecastable(seen, network.protocol)[:, None] & playing[None]
     shown = _noisy(noise_key, truth, network, augment.noise) if augment.noise else truth
     return Example(Scene(shown, known, real.role).zeroed(), truth, scored)
 
@@ -76,33 +80,25 @@ def _noisy(key: PRNGKeyArray, positions: Array, network: Network, most: float) -
 
 
 def _cut(
-    key: PRNGKeyArray, timeline: Timeline, origin: Array, network: Network, augment: Augment
+    key: PRNGKeyArray, timeline: Timeline, origin: Array, protocol: Protocol, augment: Augment
 ) -> tuple[Scene, Bool[Array, " frames"]]:
-    steps = jnp.arange(network.history + network.horizon) - (network.history - 1)
+    """The window at a random pace, and the frames in which the ball is in play."""
+    steps = jnp.arange(protocol.frames) - (protocol.history - 1)
     offsets = steps * (1 + augment.speed * jax.random.uniform(key, minval=-1))
     ends = origin + jnp.stack([jnp.floor(offsets), jnp.ceil(offsets)]).astype(int)
-    inside = (ends >= 0) & (ends < len(timeline.stretch)) & (steps > -network.frames_read)[None]
+    inside = (ends >= 0) & (ends < len(timeline.stretch))
     inside &= timeline.stretch[ends] == timeline.stretch[origin]
     track, other_end = timeline.track[ends] * inside[..., None]
-    track = jnp.where(track == other_end, track, 0)
-
-    # A slot's agent is whoever was last seen in it during the history.
-    latest = jnp.max(
-        (track > 0) * jnp.arange(1, len(steps) + 1)[:, None] * (steps <= 0)[:, None], 0
+    start, end = metres(timeline.positions[ends])
+    window = start + (end - start) * (offsets % 1)[:, None, None]
+    track, role = jnp.where(track == other_end, track, 0), timeline.role[ends[0]]
+    scenes, _ = select_agents(
+        window[None], track[None], role[None], protocol, protocol.usual_agents
     )
-    slot = jnp.arange(len(latest))
-    role = timeline.role[ends[0, latest - 1], slot].astype(int)
-    if not network.models_goalkeepers:
-        latest *= role < ATTACKING_KEEPER
-    seen = (track == track[latest - 1, slot][None]) & (latest > 0)[None]
-    chosen = jnp.argsort(-latest)[: usual_agents(network)]
-
-    start, end = timeline.positions[ends].astype(jnp.float32) / UNITS_PER_METRE
-    positions = start + (end - start) * (offsets % 1)[:, None, None]
+    positions, seen, role = (x[0] for x in scenes)
     away = timeline.away_attacks[origin]
-    positions = jnp.where(away, -positions, positions).swapaxes(0, 1)
     role = jnp.where(away, jnp.asarray(_OTHER_SIDE)[role], role)
-    return Scene(positions[chosen], seen.T[chosen], role[chosen]), timeline.playing[ends[0]]
+    return Scene(jnp.where(away, -positions, positions), seen, role), timeline.playing[ends[0]]
 
 
 def _moved(key: PRNGKeyArray, scene: Scene, augment: Augment) -> Array:
@@ -153,7 +149,7 @@ def _shown(
     waypoints = jax.random.uniform(frame_key, (len(role), frame.size)) < 0.08
     given &= (kind < _ANY_GIVEN) | (sparse < 0.6) | waypoints
     span = network.frames_read + network.horizon
-    length = 1 + length * min(LONGEST_GAP_SECONDS / FRAME_SECONDS, span - 3)
+    length = 1 + length * min(LONGEST_GAP_SECONDS * network.rate, max(span - 3, 0))
     start = frame.size - span + (span - length) * (0.25 + 0.5 * place)
     gap = picked & (frame >= start) & (frame < start + length)
     return jnp.where(kind == _GAPS, ~gap, past | given)

@@ -1,150 +1,159 @@
 """The training loop, which can be stopped at any moment and resumed."""
 
+import logging
 import math
-import signal
-import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from threading import Event
 from typing import Any
 
 import jax
 import numpy as np
-from jax.sharding import Mesh
-from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
 
-from jaxfoot.devices import tuning
 from jaxfoot.errors import JaxfootError
+from jaxfoot.forecast.metrics import Measure
 from jaxfoot.forecast.model import Model
-from jaxfoot.forecast.windows import Windows
-from jaxfoot.models import Network
+from jaxfoot.kernels.devices import tuning
+from jaxfoot.scenes.windows import Windows
 from jaxfoot.training.checkpoints import Checkpoints
-from jaxfoot.training.log import Log
-from jaxfoot.training.settings import Settings
+from jaxfoot.training.dispatch import Recipe, RunState
+from jaxfoot.training.log import Log, Progress
 from jaxfoot.training.sharding import Parts, gathered, on_every_device, on_host
-from jaxfoot.training.step import compiled_part, initial_state, make_step
-from jaxfoot.training.validation import validation_ade
+from jaxfoot.training.validation import validate
 
 STEPS_PER_PART = 50
+logger = logging.getLogger(__name__)
 
 
 class Interrupted(KeyboardInterrupt):
-    """A signal stopped training, and its state is saved."""
+    """Training was asked to stop, and its state is saved."""
 
-    def __init__(self, number: int, step: int) -> None:
+    def __init__(self, step: int) -> None:
         super().__init__(f"Stopped and saved at step {step}. Run the same command to resume.")
-        self.exit_status = 128 + number
 
 
-@contextmanager
-def _deferred_signals() -> Iterator[list[int]]:
-    """Note Ctrl-C and SIGTERM, to act on them between dispatches."""
-    caught: list[int] = []
-    numbers = (signal.SIGINT, signal.SIGTERM) * (
-        threading.current_thread() is threading.main_thread()
-    )
-    previous = {n: signal.signal(n, lambda number, _: caught.append(number)) for n in numbers}
-    try:
-        yield caught
-    finally:
-        for number, handler in previous.items():
-            signal.signal(number, handler)
+@dataclass(frozen=True)
+class Watchers:
+    """What follows a run without changing its weights."""
+
+    validation: list[Windows]
+    metrics: Mapping[str, Measure] = field(default_factory=dict)
+    callback: Callable[[Progress], object] | None = None
+    stop: Event = field(default_factory=Event)
 
 
-def compiled_steps(
-    network: Network, settings: Settings, mesh: Mesh, per_dispatch: int
-) -> Callable[..., Any]:
-    """The step that `fit` dispatches: on every device, in the precision that suits them."""
-    precision = tuning().precision if settings.precision == "auto" else settings.precision
-    network = network.clone(dtype=precision)
-    return make_step(network, compiled_part(settings), mesh, per_dispatch)
+class Loop:
+    """Trains one model from its folder's latest checkpoint, or else from `start`."""
 
+    def __init__(
+        self,
+        start: Model,
+        recipe: Recipe,
+        parts: Parts,
+        watchers: Watchers,
+        folder: Path,
+        teacher: int | None = None,
+    ) -> None:
+        self.start, self.recipe, self.parts, self.watchers = start, recipe, parts, watchers
+        self.folder, self.teacher, self.steps = folder, teacher, recipe.settings.steps
+        self.every = recipe.settings.validate_every or min(-(-self.steps // 500) * 50, 2000)
+        self.checkpoints, self.log = Checkpoints(folder / "checkpoints"), Log()
 
-def fit(
-    start: Model,
-    settings: Settings,
-    parts: Parts,
-    validation: list[Windows],
-    folder: Path,
-    teachers: Sequence[Model] = (),
-) -> Model:
-    """Train from the folder's latest checkpoint, or from `start`; return the best weights."""
-    mesh, leader = parts.mesh, jax.process_index() == 0
-    every = settings.validate_every or min(-(-settings.steps // 500) * 50, 2000)
-    per_dispatch = min(math.gcd(tuning().steps_per_dispatch, every), settings.steps)
-    several_steps = compiled_steps(start.network, settings, mesh, per_dispatch)
-    weights = [teacher.params for teacher in teachers]
-    lessons = (
-        on_every_device(jax.tree.map(lambda *x: np.stack(x), *weights), mesh) if weights else None
-    )
+    def fit(self, teachers: Sequence[Model] = ()) -> Model:
+        """Run to the last step, and return the weights that were best on validation."""
+        variables = (self.start.params, self.start.state) if self.start.params else None
+        first = jax.device_get(self.recipe.first_state(variables))
+        try:
+            if self.checkpoints.latest is not None:
+                first, self.log = self.checkpoints.restore(self.checkpoints.latest, first)
+                logger.info("Resuming at step %d.", first.train.step)
+            elif variables:  # Fine-tuning must beat the model it starts from.
+                self._report(0, self._keep(first, validated=True))
+            last = self._train(first, teachers)
+        finally:
+            self.checkpoints.wait()
 
-    def with_weights(state: Any) -> Model:
-        return replace(start, params=jax.device_put(state.params), radius_scale=(1.0, 1.0))
+        score, step = self.log.best or (None, self.steps)
+        best = last if step == self.steps else self.checkpoints.restore(step, first)[0]
+        if jax.process_index() == 0:
+            self.log.write(self.folder / "metrics.csv")
+            self.log.draw(self.folder / "loss.png")
+        outcome = {"step": step, "validation_ade": score, "seconds": self.log.seconds}
+        return replace(self._model(best), training=outcome)
 
-    checkpoints = Checkpoints(folder / "checkpoints")
-    saved, log = on_host(initial_state(start.network, settings, start.params or None)), Log()
+    def _train(self, first: RunState, teachers: Sequence[Model]) -> RunState:
+        mesh, step = self.parts.mesh, int(first.train.step)
+        per_dispatch = min(math.gcd(tuning().steps_per_dispatch, self.every), self.steps)
+        several_steps, run = self.recipe.compiled(mesh, per_dispatch), on_every_device(first, mesh)
+        variables = [(teacher.params, teacher.state) for teacher in teachers]
+        stacked = jax.tree.map(lambda *x: np.stack(x), *variables) if teachers else None
+        lessons, placed = on_every_device(stacked, mesh), dict[int, Any]()
+        try:
+            while step < self.steps:
+                began, turn = time.perf_counter(), step // STEPS_PER_PART
+                now = placed.get(turn) or self.parts.placed(turn)
+                run, figures = several_steps(run, now, lessons)
+                placed = {turn: now, turn + 1: placed.get(turn + 1) or self.parts.placed(turn + 1)}
+                step = self._after_dispatch(run, on_host(figures), step, began)
+        except KeyboardInterrupt:
+            # Ctrl-C can land anywhere, even between a dispatch and the use of its result.
+            if jax.process_count() == 1 and not run.train.step.is_deleted():
+                self._keep(on_host(run), validated=self._is_due(int(run.train.step)))
+            raise
+        return on_host(run)
 
-    def keep(state: Any, loss: float | None, seconds: float, validate: bool) -> None:
-        score = validation_ade(with_weights(state), validation) if validate else None
-        # Processes must agree on the best checkpoint, whatever their rounding.
-        micrometres = gathered(0 if score is None else np.clip(score * 1e6, 1, 4e9))[0]
-        score = float(micrometres / 1e6) or None
-        log.rows.append([int(state.step), seconds, loss, score])
-        checkpoints.save(int(state.step), state._replace(diverged=np.array(False)), log, score)
-        if leader:
-            log.write(folder / "metrics.csv")
+    def _after_dispatch(
+        self, run: RunState, figures: dict[str, np.ndarray], since: int, began: float
+    ) -> int:
+        """Log, validate, save and stop as need be, and return the step that was reached."""
+        step, diverged = map(int, on_host((run.train.step, run.diverged)))
+        loss = round(float(figures["loss"][: step - since].mean()), 5) if step > since else None
+        self.log.add(step, time.perf_counter() - began, loss)
+        stop, due = gathered(self.watchers.stop.is_set()).any(), self._is_due(step) and not diverged
+        scores = self._keep(on_host(run), validated=due) if due or stop or diverged else {}
+        for index in range(step - since):
+            self._report(since + index + 1, {name: float(x[index]) for name, x in figures.items()})
+        self._report(step, scores)
+        if stop:
+            raise Interrupted(step)
+        if diverged:
+            raise JaxfootError(
+                f"The loss was not finite at step {step + 1}. The last good state is kept in "
+                f"{self.folder}. Lower the learning rate and start again with `overwrite=True`."
+            )
+        return step
 
-    if checkpoints.latest is not None:
-        saved, log = checkpoints.restore(checkpoints.latest, saved)
-    elif start.params:
-        keep(saved, None, 0.0, validate=True)  # Fine-tuning must beat the model it starts from.
+    def _is_due(self, step: int) -> bool:
+        return step > 0 and (step % self.every == 0 or step == self.steps)
 
-    step, state = int(saved.step), on_every_device(saved, mesh)
-    placed: dict[int, Any] = {}
-    console = Console(stderr=True, quiet=not leader)
-    progress = Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=console)
-    with _deferred_signals() as caught, progress:
-        bar = progress.add_task(
-            "Resuming" if step else "Compiling", total=settings.steps, completed=step
+    def _keep(self, run: RunState, validated: bool) -> dict[str, float]:
+        """Save a checkpoint, and return the figures of its validation."""
+        step, watchers = int(run.train.step), self.watchers
+        if step == self.checkpoints.latest:
+            return {}
+        scores = (
+            validate(self._model(run), watchers.validation, watchers.metrics) if validated else {}
         )
-        while step < settings.steps:
-            began, turn = time.perf_counter(), step // STEPS_PER_PART
-            placed = {turn: placed.get(turn) or parts.placed(turn), turn + 1: placed.get(turn + 1)}
-            state, losses = several_steps(state, placed[turn], lessons)
-            placed[turn + 1] = placed[turn + 1] or parts.placed(turn + 1)
-            reached, diverged, losses = on_host((state.step, state.diverged, losses))
-            loss = round(float(losses[: reached - step].mean()), 5) if reached > step else None
-            step, seconds = int(reached), round(log.seconds + time.perf_counter() - began, 3)
-
-            stop = int(gathered(max(caught, default=0)).max())
-            due = not diverged and (step % every == 0 or step == settings.steps)
-            if due or stop or diverged:
-                keep(on_host(state), loss, seconds, validate=due)
+        if validated:
+            # Processes must agree on the best checkpoint, whatever their rounding.
+            bits = gathered(np.float32(scores.get("validation_ade", np.nan)).view(np.uint32))[0]
+            if np.isfinite(agreed := np.uint32(bits).view(np.float32)):
+                scores["validation_ade"] = float(f"{agreed:.7g}")
             else:
-                log.rows.append([step, seconds, loss, None])
-            if stop or diverged:
-                checkpoints.wait()
-                if stop:
-                    raise Interrupted(stop, step)
-                raise JaxfootError(
-                    f"The loss was not finite at step {step + 1}. The last good state is kept in "
-                    f"{folder}. Lower `learning_rate` and start again with --overwrite."
-                )
-            status = f"loss {loss:.3f}" + (f", best ADE {log.best[0]:.3f} m" if log.best else "")
-            progress.update(bar, completed=step, description=status)
-            if due and not console.is_terminal:
-                console.print(f"step {step}/{settings.steps}: {status}")
-        checkpoints.wait()
+                scores = {}
+        self.log.add_scores(step, scores)
+        state = run._replace(diverged=np.array(False))
+        self.checkpoints.save(step, state, self.log, scores.get("validation_ade"))
+        if jax.process_index() == 0:
+            self.log.write(self.folder / "metrics.csv")
+        return scores
 
-    score, best_step = log.best or (None, step)
-    best = with_weights(
-        on_host(state) if best_step == step else checkpoints.restore(best_step, saved)[0]
-    )
-    if leader:
-        log.write(folder / "metrics.csv")
-        log.draw(folder / "loss.png")
-    outcome = {"step": best_step, "validation_ade": score, "seconds": log.seconds}
-    return replace(best, training=outcome)
+    def _report(self, step: int, figures: dict[str, float]) -> None:
+        if figures and self.watchers.callback:
+            self.watchers.callback(Progress(step, self.steps, figures, self.teacher))
+
+    def _model(self, run: RunState) -> Model:
+        params, state = jax.device_put((run.train.params, run.train.state))
+        return replace(self.start, params=params, state=state, radius_scale=(1.0, 1.0))

@@ -1,14 +1,17 @@
 """The optimiser: Muon or AdamW, with warm-up and cosine decay."""
 
 from collections import defaultdict
+from functools import lru_cache
 from typing import Any
 
+import jax
 import jax.numpy as jnp
 import optax
 from flax.traverse_util import flatten_dict, unflatten_dict
 from jaxtyping import Array
 
-from jaxfoot.forecast.inference import Params
+from jaxfoot.models.functions import Params, initial_variables
+from jaxfoot.models.network import Network
 from jaxfoot.training.settings import Settings
 
 
@@ -18,6 +21,7 @@ def schedule(step: Array, steps: Array) -> Array:
     return warm_up * (0.505 + 0.495 * jnp.cos(jnp.pi * step / steps))
 
 
+@lru_cache(maxsize=4)
 def make_optimizer(settings: Settings) -> optax.GradientTransformation:
     """Clip, then Muon for hidden matrices and AdamW for the rest, or AdamW for everything."""
     rate = settings.learning_rate
@@ -69,3 +73,22 @@ def make_optimizer(settings: Settings) -> optax.GradientTransformation:
         return unflatten_dict(flat), state
 
     return optax.GradientTransformation(lambda params: grouped.init(stacked(params)), update)  # type: ignore[arg-type]
+
+
+def describe_optimizer(optimizer: optax.GradientTransformation, network: Network) -> str:
+    """An optimiser's functions have no names, so it is told from another by what it does."""
+
+    @jax.jit
+    def trial() -> Array:
+        shapes = initial_variables.eval_shape(network)[0]
+        params = jax.tree.map(lambda leaf: jnp.ones(leaf.shape, leaf.dtype), shapes)
+
+        def step(moments: Any, size: Array) -> tuple[Any, Array]:
+            gradients = optax.tree.scale(size, params)
+            update = optax.with_extra_args_support(optimizer).update
+            updates, moments = update(gradients, moments, params, value=jnp.float32(1))
+            return moments, optax.tree.norm(updates)
+
+        return jax.lax.scan(step, optimizer.init(params), jnp.array([1.0, -0.1, 0.01]))[1].sum()
+
+    return f"your own, which moves the weights by {trial():.4g} in a trial"

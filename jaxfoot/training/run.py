@@ -1,126 +1,137 @@
 """`train`: from matches and settings to a finished model folder."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from pathlib import Path
-from typing import Any
+from threading import Event
+from typing import Any, Unpack
 
 import jax
 import msgspec
-from msgspec.structs import replace as changed
+import optax
+from msgspec import structs
 
 from jaxfoot.errors import JaxfootError
 from jaxfoot.files import PathLike
-from jaxfoot.forecast import Model, load, save, tasks
-from jaxfoot.forecast.model import as_many
-from jaxfoot.models import build, options_of
-from jaxfoot.runtime import cache_compilation
+from jaxfoot.forecast import Measure, Model, save
+from jaxfoot.forecast.metrics import check_names
+from jaxfoot.models.registry import Architecture, code_options_of
+from jaxfoot.scenes.arrays import is_arrays, read_scenes
+from jaxfoot.scenes.sources import Sources, as_many
+from jaxfoot.scenes.units import Units
 from jaxfoot.training.data import Data, checksum, digest, prepare
+from jaxfoot.training.dispatch import Recipe
 from jaxfoot.training.folder import RunFolder
-from jaxfoot.training.loop import fit
-from jaxfoot.training.settings import Settings, settings_from
-from jaxfoot.training.sharding import Parts, gathered, make_mesh
+from jaxfoot.training.log import Progress
+from jaxfoot.training.loop import Loop, Watchers
+from jaxfoot.training.optimizer import describe_optimizer
+from jaxfoot.training.plan import plan
+from jaxfoot.training.settings import Settings, SettingsKeywords
+from jaxfoot.training.sharding import Parts, make_mesh
 from jaxfoot.training.validation import radius_scale
-
-FINE_TUNING = {"learning_rate": 5e-4, "steps": 1000}
 
 
 def train(
-    matches: Any,
+    matches: Sources,
     output: PathLike,
     *,
-    val: Any = (),
+    arch: Architecture | None = None,
+    val: Sources = (),
     config: Settings | PathLike | None = None,
     init: Model | PathLike | None = None,
+    optimizer: str | optax.GradientTransformation | None = None,
+    loss: Measure | None = None,
+    metrics: Mapping[str, Measure] | None = None,
+    callback: Callable[[Progress], object] | None = None,
+    stop: Event | None = None,
     overwrite: bool = False,
-    **settings: Any,
+    **settings: Unpack[SettingsKeywords],
 ) -> Model:
-    """Train on one match or several, save the model in `output`, and return it.
+    """Train a network, save it in `output`, and return it. An unfinished run there is resumed.
 
-    Further keywords are `Settings`, and override `config`. Without `val`, the end of each match
-    is held out. An unfinished run in `output` is resumed.
+    Args:
+        matches: One match or several, or plain arrays as `scenes.read_scenes` takes them.
+        output: The model's folder.
+        arch: A network's name, your own `Network` or its class, or `"module:Class"`.
+        val: What to validate on. By default the end of the training data is held out.
+        config: `Settings`, or a TOML file of them.
+        init: A model, its folder or `"bundled"`, to fine-tune.
+        optimizer: `"muon"`, `"adamw"`, or an Optax optimiser, which is used just as it is.
+        loss: Your own, in place of the distance between forecast and truth. See `Measure`.
+        metrics: Your own, by name, to be measured at each validation.
+        callback: Called with a `Progress` for each step and each validation, in every process.
+        stop: Once it is set, the run is saved and `KeyboardInterrupt` is raised.
+        overwrite: Whether to replace a finished model, or another run, in `output`.
+        **settings: Any other field of `Settings`, which overrides `config`.
+
+    >>> tiny = jaxfoot.models.Lstm(width=8, hidden=8)
+    >>> train(match, "model", arch=tiny, steps=2, batch=2, optimizer="adamw")
+    <Model lstm for mp>
     """
-    cache_compilation()
-    start, chosen = _starting_point(config, settings, init)
-    folder = RunFolder(Path(output), overwrite)
-    if isinstance(matches, Data):
-        data = matches
-    else:
-        data = prepare(list(as_many(matches)), list(as_many(val)), start.network, chosen)
-    weights = checksum(jax.tree.leaves(start.params))
-    run = msgspec.to_builtins(chosen) | {"matches": digest(data), "initial weights": weights}
-    resumed = folder.resumes(run)
-    gathered(0)  # Every process has looked at the folder before the first one changes it.
-    if jax.process_index() == 0 and not resumed:
-        folder.begin(run)
-    gathered(0)
+    folder = RunFolder(output, overwrite)
+    check_names(metrics or {})
+    if not isinstance(optimizer, str | optax.GradientTransformation | None):
+        raise JaxfootError(
+            "`optimizer=` is muon, adamw or an Optax optimiser, as optax.adam(1e-3)."
+        )
+    named, own = (optimizer, None) if isinstance(optimizer, str) else (None, optimizer)
+    sources, validation = list(as_many(matches)), list(as_many(val))
+    if len({is_arrays(source) for source in (*sources, *validation)}) > 1:
+        raise JaxfootError("Matches and plain arrays cannot be mixed in one run. Give one kind.")
+    arrays = [read_scenes(source) for source in sources if is_arrays(source)]
+    start, chosen = plan(arch, config, {**settings, "optimizer": named}, init, arrays)
+    if arrays and chosen.rescale and init is None:
+        units = Units.fitted([scenes.positions for scenes in arrays], start.protocol.rate)
+        start = replace(start, units=units)
+    recipe, mesh = Recipe(start.network, chosen, own, loss), make_mesh(chosen)
+    recipe.check()
 
-    parts, teachers = Parts(data.shares, chosen.device_megabytes, make_mesh(chosen)), []
-    for index in range(chosen.teachers.count):
-        place = folder.teachers / str(index + 1)
-        teachers.append(fit(start, _teacher_settings(chosen, index), parts, data.validation, place))
-    model = fit(start, chosen, parts, data.validation, folder.path, teachers)
-    record = model.training | {
-        "seconds": round(sum(one.training["seconds"] for one in (model, *teachers)), 3),
-        "device": jax.devices()[0].device_kind,
-        "settings": msgspec.to_builtins(chosen),
-        **_play_seen(data, start.training),
-    }
-    model = replace(model, radius_scale=radius_scale(model, data.validation), training=record)
-    if jax.process_index() == 0:
-        save(model, output)
-        folder.record(run, finished=True)
+    data = prepare(arrays or sources, validation, start.protocol, chosen, start.learnt, start.units)
+    code = _own_code(recipe)
+    with folder.running(_identity(start, chosen, data) | code):
+        parts = Parts(data.shares, start.protocol, chosen.device_megabytes, mesh)
+        watchers, teachers = Watchers(data.validation, metrics or {}, callback, stop or Event()), []
+        for number in range(1, chosen.teachers.count + 1):
+            lesson = replace(recipe, settings=_teacher_settings(chosen, number))
+            place = folder.teachers / str(number)
+            teachers.append(Loop(start, lesson, parts, watchers, place, number).fit())
+        model = Loop(start, recipe, parts, watchers, folder.path).fit(teachers)
+        record = model.training | {
+            "seconds": round(sum(one.training["seconds"] for one in (model, *teachers)), 3),
+            "device": jax.devices()[0].device_kind,
+            "settings": msgspec.json.decode(msgspec.json.encode(chosen)) | code,
+        }
+        scale = radius_scale(model, data.validation)
+        model = replace(model, radius_scale=scale, learnt=data.learnt, training=record)
+        if jax.process_index() == 0:
+            save(model, folder.path)
     return model
 
 
-def _starting_point(
-    config: Settings | PathLike | None, overrides: dict[str, Any], init: Model | PathLike | None
-) -> tuple[Model, Settings]:
-    """The model to train, without weights unless it is fine-tuned, and its checked settings."""
-    chosen = settings_from(config, overrides)
-    make_mesh(chosen)  # Before loading a model starts JAX, after which its devices are fixed.
-    if init is None:
-        start = Model(chosen.arch, build(chosen.arch, chosen.network), {})
-    else:
-        start = init if isinstance(init, Model) else load(init)
-        inherited = {"arch": start.arch, "task": start.task, "network": options_of(start.network)}
-        chosen = settings_from(config, overrides, FINE_TUNING | inherited)
-        if chosen.arch != start.arch or build(chosen.arch, chosen.network) != start.network:
-            raise JaxfootError(
-                f"--init keeps the model's own network (`{start.arch}`). "
-                "Leave out `arch` and [network]."
-            )
-    start = replace(start, task=_task_for(start, chosen.task))
-    if chosen.teachers.count and start.arch != "fast":
-        raise JaxfootError("Only `fast` learns from teachers. Leave out [teachers].")
-    return start, changed(chosen, task=start.task, network=options_of(start.network))
+def _identity(start: Model, settings: Settings, data: Data) -> dict[str, Any]:
+    """What must be the same for a run to be resumed."""
+    weights = checksum(jax.tree.leaves((start.params, start.state)))
+    return msgspec.to_builtins(settings) | {"matches": digest(data), "initial weights": weights}
 
 
-def _play_seen(data: Data, before: dict[str, Any]) -> dict[str, list[int]]:
-    """The matches learnt from, in this run or an earlier one, and those whose ends never were."""
-    earlier = set(before.get("matches", ()))
-    whole = (earlier - set(before.get("held_out", ()))) | (set(data.matches) - set(data.held_out))
-    matches = earlier | set(data.matches)
-    return {"matches": sorted(matches), "held_out": sorted(matches - whole)}
+def _own_code(recipe: Recipe) -> dict[str, Any]:
+    """The user's own parts of a run, in words that another process repeats."""
+    code: dict[str, Any] = {}
+    if recipe.own_optimizer:
+        code["optimizer"] = describe_optimizer(recipe.own_optimizer, recipe.network)
+    if recipe.measure:
+        code["loss"] = getattr(recipe.measure, "__qualname__", type(recipe.measure).__name__)
+    if options := code_options_of(recipe.network):
+        code["code_options"] = options
+    return code
 
 
-def _teacher_settings(settings: Settings, index: int) -> Settings:
-    return changed(
+def _teacher_settings(settings: Settings, number: int) -> Settings:
+    return replace(
         settings,
         steps=settings.teachers.steps,
         batch=settings.teachers.batch,
         weight_decay=settings.teachers.weight_decay,
         validate_every=None,
-        seed=(settings.seed + index + 1) % 2**31,
-        augment=changed(settings.augment, distort=settings.teachers.distort),
+        seed=(settings.seed + number) % 2**31,
+        augment=structs.replace(settings.augment, distort=settings.teachers.distort),
     )
-
-
-def _task_for(model: Model, task: str) -> str:
-    task = tasks.checked(task, "all")
-    if model.arch == "velocity":
-        raise JaxfootError("`velocity` has nothing to train. Use it with --model velocity.")
-    if model.network.sees_given_futures:
-        return task
-    if task not in ("mp", "all"):
-        raise JaxfootError(f"`{model.arch}` cannot use given futures. Train it with --task mp.")
-    return "mp"

@@ -1,6 +1,8 @@
 """Spreading a run over devices and processes, and its data over time if it does not fit."""
 
+import io
 import math
+from collections import defaultdict
 from typing import Any, NamedTuple
 
 import jax
@@ -9,46 +11,21 @@ from jax.experimental.multihost_utils import process_allgather
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 from jaxtyping import Array, Int, PRNGKeyArray
 
-from jaxfoot.devices import one_device_per_core
 from jaxfoot.errors import JaxfootError
+from jaxfoot.models.protocol import Protocol
+from jaxfoot.models.scene import AnyArray
 from jaxfoot.training.settings import Settings
-from jaxfoot.training.timeline import REACH, Timeline, join
+from jaxfoot.training.timeline import Timeline, frames_around, join
 
 AXES = ("process", "device")
 _FEWEST_FRAMES = 2**16
 
 
-def connect(coordinator: str | None, processes: int | None, process: int | None) -> None:
-    """Join the other processes of a run. With no arguments, Slurm or the TPU slice names them."""
-    manual = [coordinator, processes, process]
-    if None in manual and manual != [None] * 3:
-        raise JaxfootError("Give --coordinator, --processes and --process together, or none.")
-    if coordinator is not None and not 0 <= (process or 0) < (processes or 0):
-        raise JaxfootError(f"--process counts from 0 and must be below --processes ({processes}).")
-    # JAX would otherwise keep SIGTERM for itself, and training saves on it.
-    jax.config.update("jax_enable_preemption_service", False)
-    try:
-        jax.distributed.initialize(
-            coordinator,
-            processes,
-            process,
-            coordinator_bind_address=coordinator,
-            cluster_detection_method=None if coordinator is None else "deactivate",
-        )
-    except (ValueError, RuntimeError) as error:
-        raise JaxfootError(
-            f"Cannot join the other processes ({error}). Outside Slurm or a TPU slice, give "
-            "--coordinator, --processes and --process."
-        ) from error
-
-
 def make_mesh(settings: Settings) -> Mesh:
-    """Every accelerator, or as many CPU cores as the run's batches can be divided among."""
+    """Every accelerator, or as many CPU devices as the run's batches can be divided among."""
     batches = [settings.batch] + [settings.teachers.batch] * settings.teachers.count
     scenes = max(math.gcd(*batches) // settings.accumulate, 1)
     alone = not jax.distributed.is_initialized()
-    if alone:
-        one_device_per_core(scenes)
     devices = sorted(jax.devices(), key=lambda device: (device.process_index, device.id))
     while alone and jax.default_backend() == "cpu" and scenes % len(devices):
         devices.pop()
@@ -57,7 +34,7 @@ def make_mesh(settings: Settings) -> Mesh:
         if batch % unit:
             raise JaxfootError(
                 f"A batch of {batch} cannot be divided evenly among devices, shares and "
-                f"accumulation. Set `batch` to a multiple of {unit}."
+                f"accumulation. Set `batch=` to a multiple of {unit}."
             )
     return Mesh(np.array(devices).reshape(jax.process_count(), -1), AXES)
 
@@ -67,6 +44,22 @@ def gathered(values: Any) -> np.ndarray:
     values = np.asarray(values, np.uint32)
     everyone = process_allgather(values) if jax.process_count() > 1 else values[None]
     return np.asarray(everyone, np.int64)
+
+
+def gathered_arrays(mine: dict[int, dict[str, np.ndarray]]) -> dict[int, dict[str, np.ndarray]]:
+    """Every process's numbered sets of arrays, which may have any sizes."""
+    if jax.process_count() == 1:
+        return mine
+    arrays: dict[str, Any] = {f"{n}/{k}": x for n, each in mine.items() for k, x in each.items()}
+    np.savez(file := io.BytesIO(), **arrays)
+    sizes = gathered(file.tell())
+    sent = np.frombuffer(file.getvalue().ljust(sizes.max(), b"\0"), np.uint8)
+    everyone: dict[int, dict[str, np.ndarray]] = defaultdict(dict)
+    for size, received in zip(sizes, process_allgather(sent), strict=True):
+        for key, array in np.load(io.BytesIO(received[:size].tobytes())).items():
+            number, name = key.split("/")
+            everyone[int(number)][name] = array
+    return everyone
 
 
 def on_every_device(tree: Any, mesh: Mesh) -> Any:
@@ -86,9 +79,9 @@ class Part(NamedTuple):
     """The play that is on the devices at one time: a process's shares, one after another."""
 
     timeline: Timeline
-    first: Int[Array, " shares"]
+    first: Int[AnyArray, " shares"]
     """Where each share's origins start."""
-    size: Int[Array, " shares"]
+    size: Int[AnyArray, " shares"]
 
     def draw_origin(self, key: PRNGKeyArray, share: Int[Array, ""]) -> Int[Array, ""]:
         index = self.first[share] + jax.random.randint(key, (), 0, self.size[share])
@@ -98,14 +91,19 @@ class Part(NamedTuple):
 class Parts:
     """The training data in parts of equal shape that each fit the device, used in turn."""
 
-    def __init__(self, shares: list[Timeline], megabytes: float, mesh: Mesh) -> None:
+    def __init__(
+        self, shares: list[Timeline], protocol: Protocol, megabytes: float, mesh: Mesh
+    ) -> None:
         """Empties `shares`, so that a season is not held in memory twice."""
         size = sum(array.nbytes for share in shares for array in share) / 2**20
         # While one part is in use the next arrives, so each gets half of the room.
         count = 1 if size <= megabytes else np.ceil(2 * size / megabytes)
         fewest = gathered(min(len(share.origins) for share in shares)).min()
         count = int(min(gathered(count).max(), fewest))
-        slices = [[_slice(share, index, count) for share in shares] for index in range(count)]
+        around = frames_around(protocol)
+        slices = [
+            [_slice(share, index, count, around) for share in shares] for index in range(count)
+        ]
         sizes = np.array([[len(share.origins) for share in part] for part in slices], np.int32)
         shares.clear()
 
@@ -135,10 +133,10 @@ class Parts:
         )
 
 
-def _slice(share: Timeline, index: int, count: int) -> Timeline:
+def _slice(share: Timeline, index: int, count: int, around: int) -> Timeline:
     origins = np.array_split(share.origins, count)[index]
-    start = max(origins[0] - REACH, 0)
-    frames = slice(start, origins[-1] + REACH + 1)
+    start = max(origins[0] - around, 0)
+    frames = slice(start, origins[-1] + around + 1)
     return Timeline(*(array[frames] for array in share[:-1]), origins - start)  # type: ignore[call-arg]
 
 

@@ -1,62 +1,92 @@
-"""Play resampled to the networks' frame rate and packed small, to live on the device."""
+"""Play resampled to a network's frame rate and packed small, to live on the device."""
 
 import math
 import mmap
 from typing import NamedTuple
 
 import numpy as np
-from jaxtyping import Bool, Float, Int, UInt8
+from jaxtyping import Array, Bool, Float, Int, Real, UInt8
 
-from jaxfoot.forecast.origins import counts_as_play
-from jaxfoot.forecast.windows import attacking_team
-from jaxfoot.models.interface import ATTACKER, ATTACKING_KEEPER, BALL, FRAME_SECONDS
+from jaxfoot.models.protocol import Protocol
+from jaxfoot.models.scene import ATTACKER, ATTACKING_KEEPER, BALL
+from jaxfoot.scenes.arrays import Scenes
+from jaxfoot.scenes.origins import counts_as_play
+from jaxfoot.scenes.units import Units
+from jaxfoot.scenes.windows import attacking_team, in_batches
 from jaxfoot.tracking import AWAY, Match
 from jaxfoot.tracking.resample import frame_at, sample, track_pieces
+from jaxfoot.training.settings import MOST_SPEED_CHANGE
 
-UNITS_PER_METRE = 256
-REACH = 64
-"""Frames kept on each side of an origin, which is more than a sped-up window spans."""
-_MARGIN = 5
-"""Frames of its own stretch that an origin needs on each side. The rest of a window is masked."""
-_LONGEST_GAP = 6.4
+_UNITS_PER_METRE = 256
+_MARGIN_SECONDS = 0.8
+"""Of its own stretch that an origin needs on each side. The rest of a window is masked."""
 _USUAL_SLOTS, _MOST_SLOTS = 24, 64
 
 
 class Timeline(NamedTuple):
     """Agents take turns in a few slots, so that a long team sheet costs no memory."""
 
-    positions: Int[np.ndarray, "frames slots 2"]
-    """In `UNITS_PER_METRE`, with the home team attacking towards +x."""
+    positions: Real[np.ndarray, "frames slots 2"]
+    """A match's are integers for `metres`, with the home team attacking towards +x."""
     track: UInt8[np.ndarray, "frames slots"]
     """Tells a slot's successive occupants apart; 0 where nobody is seen."""
     role: Int[np.ndarray, "frames slots"]
     """As if the home team had the ball."""
     stretch: Int[np.ndarray, " frames"]
+    """Frames with the same number follow each other in time. No window leaves its own."""
     away_attacks: Bool[np.ndarray, " frames"]
     playing: Bool[np.ndarray, " frames"]
     origins: Int[np.ndarray, " origins"]
     """The frames that may be a window's last observed one."""
 
 
-def from_match(match: Match) -> Timeline:
+def metres(stored: Real[Array, "*points 2"]) -> Float[Array, "*points 2"]:
+    return stored.astype(np.float32) / (_UNITS_PER_METRE if stored.dtype == np.int16 else 1)
+
+
+def frames_around(protocol: Protocol) -> int:
+    """The most that a window spans on either side of its origin, even when it is sped up."""
+    return math.ceil(max(protocol.history, protocol.horizon) * (1 + MOST_SPEED_CHANGE))
+
+
+def from_match(match: Match, protocol: Protocol) -> Timeline:
     """Resample a match, leaving out what is far from any play."""
-    playing = counts_as_play(match)
-    stretches = [_from_stretch(match, playing, first, stop) for first, stop in match.stretches]
-    whole = join(stretches)
+    playing, around = counts_as_play(match), frames_around(protocol)
+    stretches = match.stretches.tolist()
+    whole = join(
+        [_from_stretch(match, playing, first, stop, protocol) for first, stop in stretches]
+    )
     starts = np.zeros(len(whole.stretch) + 1, int)
     starts[whole.origins + 1] = 1
     total, frame = np.cumsum(starts), np.arange(len(whole.stretch))
-    kept = total[np.minimum(frame + REACH + 1, len(frame))] > total[np.maximum(frame - REACH, 0)]
+    kept = total[np.minimum(frame + around + 1, len(frame))] > total[np.maximum(frame - around, 0)]
+    # Frames that were left out end a stretch, as a break does.
+    resumed = np.cumsum(np.diff(kept, prepend=True) & kept, dtype=np.int32)
+    whole = whole._replace(stretch=whole.stretch + resumed)
     origins = (np.cumsum(kept) - 1)[whole.origins].astype(np.int32)
     return join([Timeline._make([*(array[kept] for array in whole[:-1]), origins])])
 
 
-def _from_stretch(match: Match, playing: np.ndarray, first: int, stop: int) -> Timeline:
+def _margin(protocol: Protocol) -> int:
+    return max(round(_MARGIN_SECONDS * protocol.rate), 1)
+
+
+def _from_stretch(
+    match: Match, playing: np.ndarray, first: int, stop: int, protocol: Protocol
+) -> Timeline:
+    margin = _margin(protocol)
+    longest_gap = (max(protocol.history, protocol.horizon) + margin) / protocol.rate
     period, start = match.period[first], match.time[first]
-    offsets = np.arange(int((match.time[stop - 1] - start) / FRAME_SECONDS) + 1) * FRAME_SECONDS
+    offsets = (
+        np.arange(int((match.time[stop - 1] - start) / protocol.frame_seconds) + 1)
+        * protocol.frame_seconds
+    )
     frames = frame_at(match, period, start + offsets)
     samples = sample(match, np.array([first]), offsets)[0] * match.home_direction[period]
-    pieces, seen = track_pieces(samples, FRAME_SECONDS, _LONGEST_GAP), ~np.isnan(samples[..., 0])
+    pieces, seen = (
+        track_pieces(samples, protocol.frame_seconds, longest_gap),
+        ~np.isnan(samples[..., 0]),
+    )
     role = np.full(seen.shape, BALL, np.int8)
     role[:, 1:] = np.where(match.goalkeeper[frames], ATTACKING_KEEPER, ATTACKER) + match.team
 
@@ -69,7 +99,7 @@ def _from_stretch(match: Match, playing: np.ndarray, first: int, stop: int) -> T
 
     positions = np.zeros((len(frames), _MOST_SLOTS, 2), np.int16)
     track, roles = (np.zeros(positions.shape[:2], kind) for kind in (np.uint8, np.int8))
-    units = np.clip(np.nan_to_num(samples * UNITS_PER_METRE).round(), -32767, 32767)
+    units = np.clip(np.nan_to_num(samples * _UNITS_PER_METRE).round(), -32767, 32767)
     busy_until, occupants, slots = (
         np.full(_MOST_SLOTS, -1),
         np.zeros(_MOST_SLOTS, int),
@@ -85,7 +115,7 @@ def _from_stretch(match: Match, playing: np.ndarray, first: int, stop: int) -> T
             track[steps, slot] = occupants[slot]
 
     usable = playing[frames] & seen[:, 1:].any(axis=1)
-    origins = np.flatnonzero(usable[_MARGIN:-_MARGIN]).astype(np.int32) + _MARGIN
+    origins = np.flatnonzero(usable[margin:-margin]).astype(np.int32) + margin
     return Timeline(
         positions[:, :slots],
         track[:, :slots],
@@ -97,22 +127,22 @@ def _from_stretch(match: Match, playing: np.ndarray, first: int, stop: int) -> T
     )
 
 
-def from_sequences(
-    positions: Float[np.ndarray, "sequences agents frames 2"],
-    role: Int[np.ndarray, " agents"],
-    history: int,
-) -> Timeline:
+def from_scenes(scenes: Scenes, protocol: Protocol, units: Units | None = None) -> Timeline:
     """Ready-made windows, each a stretch of its own with a single origin."""
-    sequences, agents, frames, _ = positions.shape
-    flat = np.swapaxes(positions, 1, 2).reshape(-1, agents, 2)
+    scenes.check(protocol)
+    count, agents, frames, _ = scenes.positions.shape
+    flat = np.empty((count, frames, agents, 2), np.float32)
+    for part in in_batches(np.arange(count), protocol):
+        flat[part] = (units or Units()).inward(scenes.positions[part]).swapaxes(1, 2)
+    seen = ~np.isnan(flat[..., 0]).reshape(-1, agents)
     return Timeline(
-        np.round(flat * UNITS_PER_METRE).astype(np.int16),
-        np.ones(flat.shape[:2], np.uint8),
-        np.broadcast_to(role, flat.shape[:2]).astype(np.int8),
-        np.repeat(np.arange(sequences, dtype=np.int32), frames),
-        np.zeros(len(flat), bool),
-        np.ones(len(flat), bool),
-        np.arange(history - 1, len(flat), frames, dtype=np.int32),
+        np.nan_to_num(flat, copy=False).reshape(-1, agents, 2),
+        seen.view(np.uint8),
+        scenes.role.astype(np.int8).repeat(frames, axis=0),
+        np.arange(count, dtype=np.int32).repeat(frames),
+        np.zeros(len(seen), bool),
+        np.ones(len(seen), bool),
+        np.arange(protocol.history - 1, len(seen), frames, dtype=np.int32),
     )
 
 

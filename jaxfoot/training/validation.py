@@ -1,47 +1,49 @@
 """Scoring weights during training, and calibrating their uncertainty at its end."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections import defaultdict
+from collections.abc import Mapping
 
 import numpy as np
 
-from jaxfoot.forecast.model import Model
-from jaxfoot.forecast.tasks import GIVEN_ROLES
-from jaxfoot.forecast.windows import Windows
-from jaxfoot.models.interface import ATTACKING_KEEPER, BALL, COVERAGE
+from jaxfoot.forecast.metrics import Measure, mean
+from jaxfoot.forecast.predictor import Predictor
+from jaxfoot.forecast.window_errors import WindowErrors
+from jaxfoot.models.scene import BALL, COVERAGE
+from jaxfoot.scenes.windows import Windows
 
 _FEWEST_TO_CALIBRATE = 1000
 
 
-def _errors(model: Model, validation: list[Windows]) -> Iterator[tuple[Any, ...]]:
-    """For each scored position of the model's first task: error, radius and role."""
+def validate(
+    model: Predictor, validation: list[Windows], metrics: Mapping[str, Measure]
+) -> dict[str, float]:
+    """The ADE and the user's metrics, for all agents that the model's first task predicts."""
+    totals: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(2))
     for windows in validation:
-        given, future = GIVEN_ROLES[model.tasks[0]][windows.role], -model.network.horizon
-        prediction = model.predict(windows.scenes(given))
-        counted = windows.current & ~given & (windows.role < ATTACKING_KEEPER)
-        scored = windows.seen[..., future:] & counted[..., None]
-        miss = prediction.positions[:, :, future:] - windows.truth[:, :, future:]
-        radius = None if prediction.radius is None else prediction.radius[..., future:][scored]
-        role = np.broadcast_to(windows.role[..., None], scored.shape)[scored]
-        yield np.linalg.norm(miss, axis=-1)[scored], radius, role
+        for name, sums in WindowErrors(model, windows).of_model(model.tasks[0], metrics):
+            predicted = sums[:, 0].sum(axis=0)
+            if name == "model":
+                totals["validation_ade"] += predicted[0]
+            else:
+                totals[name.replace("metric:", "validation_", 1)] += predicted
+    return {name: float(mean(sums)) for name, sums in totals.items()}
 
 
-def validation_ade(model: Model, validation: list[Windows]) -> float | None:
-    """The ADE of outfield players and ball together; None if there is nothing to score."""
-    errors = np.concatenate([[], *(errors for errors, _, _ in _errors(model, validation))])
-    return float(errors.mean()) if len(errors) and np.isfinite(errors).all() else None
-
-
-def radius_scale(model: Model, validation: list[Windows]) -> tuple[float, float]:
+def radius_scale(model: Predictor, validation: list[Windows]) -> tuple[float, float]:
     """What the players' and the ball's radii must be multiplied by to cover 90% of unseen play."""
-    found = [row for row in _errors(model, validation) if row[1] is not None]
-    if not found:
-        return 1.0, 1.0
-    errors, radius, role = map(np.concatenate, zip(*found, strict=True))
-    players, ball = (
-        round(float(np.quantile(errors[group] / radius[group], COVERAGE)), 4)
-        if group.sum() >= _FEWEST_TO_CALIBRATE
-        else 1.0
-        for group in (role != BALL, role == BALL)
-    )
-    return players, ball
+    players, ball = [np.empty(0)], [np.empty(0)]
+    for windows in validation:
+        errors, task = WindowErrors(model, windows), model.tasks[0]
+        prediction, scored = errors.prediction(task), errors.scored(task)
+        if prediction.radius is None:
+            break
+        radius = prediction.radius[..., -scored.shape[-1] :]
+        scored, is_ball = scored & (radius > 0), (windows.role == BALL)[..., None]
+        for needed, group in ((players, scored & ~is_ball), (ball, scored & is_ball)):
+            needed.append(errors.distance(prediction.positions)[group] / radius[group])
+    return _covering(np.concatenate(players)), _covering(np.concatenate(ball))
+
+
+def _covering(needed: np.ndarray) -> float:
+    enough = len(needed) >= _FEWEST_TO_CALIBRATE
+    return round(float(np.quantile(needed, COVERAGE)), 4) if enough else 1.0

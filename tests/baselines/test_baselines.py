@@ -3,10 +3,8 @@ import jax
 import numpy as np
 import optax
 import pytest
-import scipy.fft
 
 from jaxfoot.models import Scene
-from jaxfoot.models.simlpe import dct_matrix
 from jaxfoot.testing import assert_permutation_equivariant
 
 each = pytest.mark.parametrize("name", ["lstm", "simlpe", "baller2vec"])
@@ -52,9 +50,11 @@ def test_the_loss_falls_and_survives_an_empty_scene(name, small, scene):
     chex.assert_tree_all_finite(step(*state, scene.known & False, scored & False))
 
 
-def test_the_dct_is_scipys():
-    expected = scipy.fft.dct(np.eye(35), norm="ortho", axis=0)
-    np.testing.assert_allclose(dct_matrix(35), expected, atol=1e-6)
+def test_simlpe_has_a_slot_for_every_agent_once_their_number_is_set(small, scene):
+    network = small["simlpe"].clone(agents=6)
+    one_team = scene._replace(role=np.ones(6, np.int32))
+    forecast = jax.jit(network.apply)(random_weights(network, scene), one_team)
+    assert np.ptp(forecast, axis=1)[scene.known.any(axis=1)].min() > 1e-3
 
 
 def test_simlpe_leaves_a_player_without_a_slot_in_place(small, scene):

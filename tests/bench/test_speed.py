@@ -7,8 +7,8 @@ from bench.__main__ import main
 from bench.speed import suite as speed
 from bench.speed.operations import forward_operations
 from bench.speed.workload import QUICK
-from bench.timing import Side, fastest, take_turns
 from jaxfoot.models import Baller2vec, Fast, Paper
+from jaxfoot.testing.timing import Side, fastest, take_turns
 
 TINY = QUICK._replace(
     paper=Paper(width=8, heads=2, hidden=8),
@@ -25,7 +25,7 @@ def test_the_command_writes_rows_tables_and_charts(tmp_path, monkeypatch, capsys
     # Beside other tests, PyTorch's threads would spin waiting for each other.
     pytest.importorskip("torch").set_num_threads(1)
     monkeypatch.setattr(speed, "QUICK", TINY)
-    monkeypatch.setattr(speed, "one_device_per_core", lambda scenes: None)
+    monkeypatch.setattr(speed, "one_device_per_core", lambda: None)
     names = ["latency-paper", "train-fast", "fast-vs-baller2vec"]
     outputs = ["--json", str(tmp_path / "rows.json"), "-o", str(tmp_path)]
     main(["speed", "--quick", *outputs, "--only", *names, "sweeps"])

@@ -5,23 +5,22 @@ import pytest
 torch = pytest.importorskip("torch")
 
 from bench.opponents.torch_paper import TorchPaper  # noqa: E402
-from bench.speed.ours import scenes_for, weights_for  # noqa: E402
-from jaxfoot.forecast.inference import predict_batch  # noqa: E402
 from jaxfoot.models import Paper, Scene  # noqa: E402
 from jaxfoot.testing import random_scene  # noqa: E402
+from jaxfoot.testing.latency import complete_scenes, with_timing_weights  # noqa: E402
 
 
 @pytest.mark.parametrize("masked", [False, True])
 def test_stock_layers_with_our_weights_give_our_forecasts(masked):
     network = Paper()
-    scenes = scenes_for(network, 2, 21)
+    scenes = complete_scenes(network, 2, 21)
     if masked:
         each = random_scene(0, task="cmp2"), random_scene(1, task="mp")
         scenes = Scene(*(np.stack(part) for part in zip(*each, strict=True)))
         scenes.known[1, 4] = False
     with jax.default_matmul_precision("highest"):
-        ours = np.asarray(predict_batch(network, weights_for(network), scenes).positions)
-    model = TorchPaper(network, weights_for(network), masked).eval()
+        ours = with_timing_weights(network).predict(scenes).positions
+    model = TorchPaper(network, with_timing_weights(network).params, masked).eval()
     with torch.no_grad():
         theirs = model(*map(torch.from_numpy, scenes)).numpy()
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import jaxfoot
-from jaxfoot.forecast.tasks import GIVEN_ROLES
+from jaxfoot.scenes.tasks import GIVEN_ROLES
 
 ORIGIN = 40.0
 REQUIRED = ["period", "time", "team", "player", "x", "y"]

@@ -3,9 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from jaxfoot.forecast.origins import scoring_origins
-from jaxfoot.forecast.windows import cut
-from jaxfoot.models import Paper, Velocity
+from jaxfoot.models import Paper, Protocol
+from jaxfoot.scenes.origins import scoring_origins
+from jaxfoot.scenes.windows import cut
 from jaxfoot.tracking import AWAY, Match, Pitch, Player
 
 
@@ -28,8 +28,8 @@ def walkers(time, players=2):
     )
 
 
-def window_at(match, seconds, network=None):
-    return cut(match, np.array([np.abs(match.time - seconds).argmin()]), network or Velocity())
+def window_at(match, seconds, protocol=None):
+    return cut(match, np.array([np.abs(match.time - seconds).argmin()]), protocol or Protocol())
 
 
 @pytest.mark.parametrize("rate", [2, 5, 10, 25, 29.97, 50])
@@ -68,13 +68,24 @@ def test_paper_scenes_leave_goalkeepers_out_and_a_crowd_is_kept_whole():
     match = walkers(np.arange(500) / 25, players=30)
     match.goalkeeper[:, :2] = True
     assert window_at(match, 10).current.sum() == 31
-    assert window_at(match, 10, Paper()).current.sum() == 29
+    assert window_at(match, 10, Paper().protocol).current.sum() == 29
 
 
 def test_scoring_skips_dead_ball_only_where_the_file_says_so():
     match = walkers(np.arange(751) / 25)
     match.in_play[(match.time > 11) & (match.time < 19)] = False
-    origins = match.time[scoring_origins(match, Velocity())]
+    origins = match.time[scoring_origins(match, Protocol())]
     np.testing.assert_allclose(origins, [5.44, 6.24, 24.64, 25.44])
     guessed = replace(match, inferred=frozenset({"in_play"}))
-    assert len(scoring_origins(guessed, Velocity())) == 26
+    assert len(scoring_origins(guessed, Protocol())) == 26
+
+
+def test_any_protocol_decides_the_rate_and_both_lengths():
+    window = window_at(walkers(np.arange(500) / 25), 10, Protocol(rate=10, history=8, horizon=30))
+    np.testing.assert_allclose(window.truth[0, 1, :, 0], 10 + np.arange(-7, 31) / 10, atol=2e-3)
+
+
+def test_a_set_number_of_agents_keeps_the_ball_and_those_nearest_to_it():
+    match = walkers(np.arange(500) / 25, players=30)
+    match.ball[:, 1] = 20.2
+    assert window_at(match, 10, Protocol(agents=4)).who.tolist() == [[0, 19, 20, 21]]

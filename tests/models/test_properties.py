@@ -8,83 +8,106 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jaxfoot import JaxfootError
+from jaxfoot import JaxfootError, testing
 from jaxfoot.forecast import TASKS
-from jaxfoot.models import Fast, Paper, Scene, Velocity, build
-from jaxfoot.models.interface import distance
+from jaxfoot.models import (
+    Baller2vec,
+    Coast,
+    Fast,
+    Lstm,
+    Paper,
+    Scene,
+    Simlpe,
+    Velocity,
+    build,
+    distance,
+)
 from jaxfoot.models.motion import coast
-from jaxfoot.testing import assert_permutation_equivariant, random_scene, with_random_weights
+from jaxfoot.testing import random_model, random_scene, strategies
 
-SMALL = {"width": 16, "heads": 2, "hidden": 16}
+AGENTS, SIZES = 7, {"history": 8, "horizon": 6, "agents": 7}
+SMALL = {"width": 16, "heads": 2, "hidden": 16, **SIZES}
 NETWORKS = {
-    "fast": Fast(**SMALL, layers="tst"),
-    "paper": Paper(**SMALL),
+    "fast": Fast(**SMALL, layers="tst", patch=4),
+    "paper": Paper(**SMALL | {"heads": 8}),
     "paper-ns": Paper(**SMALL, social=False, inputs="role"),
-    "velocity": Velocity(),
+    "lstm": Lstm(**SIZES, width=8, hidden=8),
+    "simlpe": Simlpe(**SIZES, width=8, blocks=2),
+    "baller2vec": Baller2vec(**SMALL, layers=1),
+    "velocity": Velocity(**SIZES),
+    "coast": Coast(**SIZES),
 }
-AGENTS = 7
 seeds, tasks = st.integers(0, 10**6), st.sampled_from(TASKS)
 
 
 @cache
 def forecaster(name):
-    return with_random_weights(NETWORKS[name])
+    model = random_model(NETWORKS[name])
+    outputs = jax.jit(model.outputs)
+    return lambda scene: outputs(model.params, scene)
 
 
 @pytest.mark.parametrize("name", NETWORKS)
-@pytest.mark.parametrize("task", TASKS)
-@given(seed=seeds)
-def test_permuting_agents_permutes_the_output(name, task, seed):
-    assert_permutation_equivariant(forecaster(name), random_scene(seed, AGENTS, task), seed)
+def test_every_network_has_the_properties_that_all_should(name):
+    testing.assert_permutation_equivariant(NETWORKS[name])
+    testing.assert_ignores_unknown_values(NETWORKS[name])
+    testing.assert_ignores_absent_agents(NETWORKS[name])
+    testing.assert_no_future_leak(NETWORKS[name])
+    testing.assert_derivatives_correct(NETWORKS[name])
 
 
-def test_the_permutation_check_rejects_a_model_that_reads_the_order():
-    def by_slot(scene):
-        return scene.positions + jnp.arange(len(scene.role))[:, None, None] / 100
-
-    with pytest.raises(AssertionError, match="Reordering agents"):
-        assert_permutation_equivariant(by_slot)
-
-
-@pytest.mark.parametrize("name", NETWORKS)
-@given(seed=seeds, task=tasks)
-def test_absent_agents_and_unknown_positions_change_nothing(name, seed, task):
-    scene = random_scene(seed, AGENTS, task)
-    crowd = Scene(*(np.concatenate([array, array[:3]]) for array in scene))
-    crowd.known[AGENTS:] = False
-    crowd.positions[~crowd.known] = np.nan
-    chex.assert_trees_all_close(
-        forecaster(name)(crowd)[:AGENTS], forecaster(name)(scene), atol=1e-3
-    )
+@pytest.mark.parametrize("name", ["fast", "paper"])
+@given(scene=strategies.scenes(NETWORKS["fast"]), seed=seeds)
+def test_order_and_absent_agents_change_nothing_in_any_scene(name, scene, seed):
+    testing.assert_permutation_equivariant(forecaster(name), scene, seed)
+    testing.assert_ignores_absent_agents(forecaster(name), scene, seed)
 
 
 @pytest.mark.parametrize(("name", "social"), [("paper-ns", False), ("paper", True), ("fast", True)])
 @given(seed=seeds, task=tasks)
 def test_only_social_networks_let_one_agent_affect_another(name, social, seed, task):
-    scene = random_scene(seed, AGENTS, task)
+    scene = random_scene(seed, AGENTS, task, 8, 6)
     moved = scene._replace(positions=scene.positions.at[1].add(5.0))
-    change = np.delete(forecaster(name)(moved) - forecaster(name)(scene), 1, axis=0)
-    assert (np.abs(change).max() > 0) == social
+    change = forecaster(name)(moved).positions - forecaster(name)(scene).positions
+    assert (np.abs(np.delete(change, 1, axis=0)).max() > 0) == social
 
 
 @given(seed=seeds, task=tasks)
 def test_fast_treats_the_wings_exactly_alike(seed, task):
-    scene, flip = random_scene(seed, AGENTS, task), np.float32([[[1, -1]]])
-    mirrored = forecaster("fast")(scene._replace(positions=scene.positions * flip))
-    chex.assert_trees_all_equal(mirrored * flip, forecaster("fast")(scene))
+    scene = random_scene(seed, AGENTS, task, 8, 6)
+    testing.assert_mirror_symmetric(forecaster("fast"), scene, atol=0)
 
 
-@pytest.mark.parametrize("name", ["fast", "paper"])
+def test_the_bundled_model_has_true_derivatives_and_can_be_mapped(bundled):
+    scenes = [random_scene(seed, AGENTS) for seed in range(2)]
+    testing.assert_derivatives_correct(bundled, scenes[0])
+    batch = jax.tree.map(lambda *parts: jnp.stack(parts), *scenes)
+    mapped = jax.jit(jax.vmap(bundled.apply, (None, 0)))(bundled.params, batch)
+    np.testing.assert_allclose(mapped, bundled.predict(batch).positions[:, :, -25:], atol=1e-3)
+    with pytest.raises(JaxfootError, match="For a batch, use vmap"):
+        bundled.apply(bundled.params, batch)
+
+
+def test_attention_weights_are_shares_of_what_is_visible():
+    model, scene = random_model(NETWORKS["paper"]), random_scene(0, AGENTS, "mp", 8, 6, absent=2)
+    weights = jax.jit(model.attention)(model.params, scene)
+    assert len(weights) == 8 and weights["decoder_temporal_0/cross_attention"].shape == (7, 8, 6, 8)
+    social = np.asarray(weights["encoder_social/self_attention"])
+    np.testing.assert_allclose(social.sum(-1), 1, atol=1e-5)
+    assert (social.max(axis=(0, 1, 2)) > 0).tolist() == scene.known.any(axis=1).tolist()
+
+
+@pytest.mark.parametrize("name", ["fast", "paper-ns"])
 def test_gradients_are_finite_at_zero_error_and_under_full_masks(name):
-    network = NETWORKS[name].clone(**({"dropout": 0.0} if name == "paper" else {}))
-    scene = random_scene(0, AGENTS)
-    variables = jax.jit(network.init)(jax.random.key(0), scene)
+    network = NETWORKS[name].clone(**({} if name == "fast" else {"dropout": 0.0}))
+    scene = random_scene(0, AGENTS, "mp", 8, 6)
+    variables = {"params": random_model(NETWORKS[name]).params}
 
     @jax.jit
     @jax.grad
     def gradient(variables, scene, scored):
         own = jax.lax.stop_gradient(network.apply(variables, scene))
-        truth = scene.zeroed().positions.at[:, 35:].set(own)
+        truth = scene.zeroed().positions.at[:, 8:].set(own)
         return network.apply(variables, scene, truth, scored, method="loss")
 
     nothing = jnp.zeros_like(scene.known)
@@ -106,7 +129,8 @@ def test_velocity_repeats_the_last_displacement_past_unseen_frames():
 def test_corrections_to_the_first_guess_vanish_at_known_frames():
     known = np.array([0, 1, 1, 0, 0, 0, 1, 0, 0], bool)
     track = jnp.arange(18.0).reshape(9, 2) ** 2
-    guess = coast(track, jnp.asarray(known), jnp.float32(2))
+    guess = coast(Scene(track[None], jnp.asarray(known)[None], jnp.ones(1, int)), 0.16)
+    guess = jax.tree.map(lambda x: x[0], guess)
     np.testing.assert_allclose(guess.path[known], track[known])
     assert not guess.integral[known].any()
     # A steady push moves a free end, and is taken back out inside a gap.
@@ -121,7 +145,9 @@ def test_corrections_to_the_first_guess_vanish_at_known_frames():
         ("paper", {"widht": 64}, "unknown field `widht`"),
         ("fast", {"width": "wide"}, "Expected `int`"),
         ("fast", {"width": 30}, "multiple of heads"),
-        ("fast", {"patch": 7}, "whole number"),
+        ("fast", {"rate": 0}, "above 0"),
+        ("os:system", {}, "not a network"),
+        ("nowhere:Mine", {}, "Cannot import"),
         ("quick", {}, "Choose from fast"),
     ],
 )

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 import jaxfoot
-from jaxfoot.forecast.windows import cut_in_batches
+from jaxfoot.scenes.windows import cut_in_batches
 from jaxfoot.synthetic import simulate
 
 COMMANDS = [
@@ -46,5 +46,5 @@ def test_only_the_first_match_compiles(short_match, cli, compilations, tmp_path,
 
 
 def test_no_window_is_left_to_a_batch_of_its_own(bundled, short_match):
-    batches = cut_in_batches(short_match, np.arange(100, 613), bundled.network)
+    batches = cut_in_batches(short_match, np.arange(100, 613), bundled.protocol)
     assert [len(windows.origin) for windows in batches] == [257, 256]

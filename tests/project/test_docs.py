@@ -36,13 +36,16 @@ def anchors(page):
 @pytest.mark.parametrize("page", [p for p in PAGES if any(examples(p))], ids=lambda p: p.name)
 def test_examples_run(page, short_match, cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
     jaxfoot.write(short_match, "match.parquet")
     jaxfoot.write(simulate(seed=102, minutes=2).match, "other.parquet")
     # The demo has tests of its own on the real match, which takes far longer.
     monkeypatch.setattr("jaxfoot.tracking.sample_match", lambda: short_match)
     names = {}
     for example in examples(page):
-        if isinstance(example, str):
+        if isinstance(example, str) and (module := re.match(r"# (\w+\.py)\n", example)):
+            Path(module[1]).write_text(example)
+        elif isinstance(example, str):
             exec(compile(example, str(page), "exec"), names)
         else:
             status, _, message = cli(*example[1:])

@@ -4,11 +4,12 @@ import ast
 import re
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
 PACKAGE = ROOT / "jaxfoot"
-SHARED = ["errors", "clock", "files", "runtime", "devices"]
+SHARED = ["errors", "clock", "files", "runtime"]
 
 
 def imported(file):
@@ -47,6 +48,25 @@ def test_a_folder_imports_only_from_those_above_it():
     assert not against
 
 
+def test_no_files_import_each_other_in_a_circle():
+    def name_of(file):
+        return ".".join(file.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
+
+    modules = {name_of(file): file for file in PACKAGE.rglob("*.py")}
+    needs = {name: set() for name in modules}
+    for name, file in modules.items():
+        for node in ast.walk(ast.parse(file.read_text("utf-8"))):
+            for alias in node.names if isinstance(node, ast.ImportFrom) else ():
+                inner = f"{node.module}.{alias.name}"
+                needs[name].add(inner if inner in modules else node.module)
+    needs["jaxfoot"] = set()  # Its names are resolved on first use.
+    TopologicalSorter(needs).prepare()
+
+
+def test_the_subpackages_are_there_after_a_bare_import():
+    assert run_without("jax", "import jaxfoot; print(jaxfoot.runs.detect.__name__)") == "detect\n"
+
+
 def test_help_loads_nothing_heavy():
     code = """
 import contextlib, typer
@@ -66,7 +86,7 @@ show(typer.main.get_command(app), [])
 def test_reading_and_detection_need_no_jax(short_match_file):
     code = f"""
 from jaxfoot import read, runs
-print(len(runs.detect(read({str(short_match_file)!r}))))
+print(len(runs.detect(read({str(short_match_file)!r}), value=False)))
 """
     assert int(run_without("jax", code)) > 0
 

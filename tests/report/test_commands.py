@@ -5,11 +5,11 @@ import pytest
 
 import jaxfoot
 from jaxfoot import runs, tracking
+from jaxfoot.forecast.learnt import LearntPlay
 from jaxfoot.report import demo
 from jaxfoot.report.page import write_report
-from jaxfoot.report.unseen import unseen_frames
+from jaxfoot.scenes.splits import held_out
 from jaxfoot.tracking.io.store import fingerprint
-from jaxfoot.training.data import held_out
 
 
 def test_report_goes_on_past_bad_files_and_names_them(cli, short_match, short_match_file, tmp_path):
@@ -51,14 +51,14 @@ def test_a_saved_vocabulary_and_another_model(match, short_match, tmp_path):
 
 def test_minutes_that_a_model_learned_from_get_no_forecast(match, bundled, tmp_path):
     start, end = held_out(match)
-    model = replace(bundled, training={"matches": [fingerprint(start)]})
+    model = replace(bundled, learnt=LearntPlay.of(start))
     table = write_report(match, tmp_path / "r.html", model=model, pull=True).runs.table
     new = (table.period == 2) & (table.start > end.time[0] + 3)
     assert table.forecast[new].any() and table.replay.notna().all()
     assert not table.forecast[~new].any() and table.pull[~new].isna().all()
-    whole = replace(bundled, training={"matches": [fingerprint(match)]})
-    assert not unseen_frames(match, whole).any()
-    assert unseen_frames(match, bundled).all()
+    assert set(runs.measure_pull(match, model=model).table.run) == set(
+        table.run[table.pull.notna()]
+    )
 
 
 def test_the_demo_forecasts_only_the_real_matchs_last_minutes(cli, bundled, tmp_path):
@@ -69,8 +69,8 @@ def test_the_demo_forecasts_only_the_real_matchs_last_minutes(cli, bundled, tmp_
         pytest.skip("this kloppy ships no real match")
     assert "SkillCorner" in out and "SkillCorner" in (tmp_path / "report.html").read_text("utf-8")
     match = jaxfoot.read(tmp_path / "match.parquet")
-    unseen = unseen_frames(match, bundled)
-    assert np.unique(match.period[unseen]) == [2] and 14 < np.ptp(match.time[unseen]) / 60 < 15
+    unseen = ~bundled.learnt.frames(match)
+    assert np.unique(match.period[unseen]) == [2] and 14 < np.ptp(match.time[unseen]) / 60 <= 15
 
 
 @pytest.fixture
@@ -95,13 +95,13 @@ def test_the_demo_trains_on_the_rest_and_uses_that_model(
 ):
     start, end = held_out(simulation.match)
 
-    def train(match, output, val, steps):
+    def train(match, output, val, steps, **watchers):
         assert (fingerprint(match), fingerprint(val)) == (fingerprint(start), fingerprint(end))
         assert (output.name, steps) == ("model-2", 7)
-        return replace(bundled, arch="fresh", training={"matches": [fingerprint(match)]})
+        return replace(jaxfoot.load("coast"), learnt=LearntPlay.of(match))
 
     monkeypatch.setattr(jaxfoot, "train", train)
     (tmp_path / "model").mkdir()
     status, out, _ = cli("demo", "-o", tmp_path, "--train", "--steps", 7)
-    assert status == 0 and "fresh on" in out
+    assert status == 0 and "coast on" in out
     assert "The model learned from this match" in (tmp_path / "report.html").read_text("utf-8")

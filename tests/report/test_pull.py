@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 
 import jaxfoot
-from bench import pull as validation
-from jaxfoot.models.interface import FRAME_SECONDS, Prediction
+from bench.accuracy import pull as validation
+from jaxfoot.models.scene import Prediction
 from jaxfoot.runs import detect, measure_pull
-from jaxfoot.runs.pull import JOG_SPEED, origins, settings
+from jaxfoot.runs.pull import JOG_SPEED, origins, run_batches
 
 
 @pytest.fixture(scope="module")
@@ -30,14 +30,14 @@ def shadowing(bundled):
             moves = scenes.positions[:, :, history:] - now[:, :, None]
             return Prediction(now[:, :, None] + moves[np.arange(len(now))[:, None], nearest])
 
-    return Shadowing("shadowing", bundled.network, {})
+    return Shadowing(bundled.network, {})
 
 
 def test_a_shadow_is_drawn_as_far_as_the_run_goes_and_nobody_else_is(match, runs, shadowing):
     table = measure_pull(match, runs, shadowing).table
-    (setting,) = settings(match, runs, shadowing)
-    departure = (setting.real - setting.no_run)[np.arange(len(setting.run)), setting.last]
-    expected = table.run.map(dict(zip(setting.run, np.hypot(*departure.T), strict=True)))
+    (batch,) = run_batches(match, runs, shadowing)
+    departure = (batch.real - batch.no_run)[np.arange(len(batch.run)), batch.last]
+    expected = table.run.map(dict(zip(batch.run, np.hypot(*departure.T), strict=True)))
     drawn = table.metres != 0
     assert 0.03 < drawn.mean() < 0.3
     np.testing.assert_allclose(table.metres[drawn], expected[drawn], atol=0.01)
@@ -47,9 +47,9 @@ def test_a_shadow_is_drawn_as_far_as_the_run_goes_and_nobody_else_is(match, runs
 
 
 def test_the_no_run_path_leaves_from_the_runner_and_slows_to_a_jog(match, runs, bundled):
-    (setting,) = settings(match, runs, bundled)
-    speed = np.linalg.norm(np.diff(setting.no_run, axis=1), axis=-1) / FRAME_SECONDS
-    assert np.abs(setting.no_run - setting.real)[:, 0].max() < 0.5
+    (batch,) = run_batches(match, runs, bundled)
+    speed = np.linalg.norm(np.diff(batch.no_run, axis=1), axis=-1) * bundled.protocol.rate
+    assert np.abs(batch.no_run - batch.real)[:, 0].max() < 0.5
     assert speed[:, 12:].max() < JOG_SPEED + 0.1
 
 

@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 from scipy.interpolate import BPoly
 
-from jaxfoot import JaxfootError, devices
+from jaxfoot import JaxfootError
+from jaxfoot.kernels import devices
 from jaxfoot.runs import (
     Paths,
     assign,

@@ -7,11 +7,11 @@ import pandas as pd
 import pytest
 
 import jaxfoot
-from jaxfoot import devices
+from jaxfoot.kernels import devices
 from jaxfoot.models import build
 from jaxfoot.training import Settings
+from jaxfoot.training.dispatch import Recipe, _compiled
 from jaxfoot.training.sharding import Parts, make_mesh
-from jaxfoot.training.step import initial_state, make_step
 from jaxfoot.training.timeline import from_match
 
 
@@ -50,7 +50,8 @@ def test_two_processes_on_loopback_follow_one(tiny, tmp_path):
         for process in processes:
             process.kill()
     assert_follows(tiny, tmp_path)
-    assert len(jaxfoot.load(tmp_path).training["matches"]) == 2
+    learnt = jaxfoot.load(tmp_path).learnt
+    assert all(0.75 < learnt.frames(jaxfoot.read(path)).mean() < 0.85 for path in tiny.matches)
 
 
 @pytest.fixture
@@ -59,7 +60,7 @@ def as_accelerator(monkeypatch):
     monkeypatch.setattr(devices, "CPU", devices.ACCELERATOR)
     yield
     jax.clear_caches()
-    make_step.cache_clear()
+    _compiled.cache_clear()
 
 
 def test_accumulation_and_an_accelerators_choices_change_only_rounding(
@@ -75,13 +76,28 @@ def test_accumulation_and_an_accelerators_choices_change_only_rounding(
 
 @pytest.mark.parametrize("arch", ["fast", "paper"])
 def test_the_bfloat16_step_lowers_for_cuda_and_tpu(short_match, arch, as_accelerator):
-    network, settings = build(arch).clone(dtype="bfloat16"), Settings(batch=4)
+    network, settings = build(arch), Settings(batch=4)
     mesh = make_mesh(settings)
-    state = jax.eval_shape(lambda: initial_state(network, settings))
-    part = Parts([from_match(short_match)], 2048, mesh).placed(0)
-    traced = make_step(network, settings, mesh, 2).trace(state, part)
+    state = jax.eval_shape(Recipe(network, settings).first_state)
+    part = Parts([from_match(short_match, network.protocol)], network.protocol, 2048, mesh).placed(
+        0
+    )
+    traced = Recipe(network, settings).compiled(mesh, 2).trace(state, part)
     for platform in ("cuda", "tpu"):
         text = traced.lower(lowering_platforms=(platform,)).as_text()
         assert "bf16" in text and ("buffer_donor" in text or "aliasing_output" in text)
-    after, losses = traced.out_info
-    chex.assert_type([*jax.tree.leaves(after.params), losses], "float32")
+    after, figures = traced.out_info
+    chex.assert_type([*jax.tree.leaves(after.train.params), figures["loss"]], "float32")
+
+
+@pytest.mark.parametrize(
+    ("address", "bound"), [("node0:1234", None), ("127.0.0.1:9", "127.0.0.1:9")]
+)
+def test_the_coordinator_shuts_no_other_machine_out(address, bound, monkeypatch):
+    from jaxfoot.cli.distributed import connect
+
+    calls = []
+    monkeypatch.setattr(jax.config, "update", lambda *setting: None)
+    monkeypatch.setattr(jax.distributed, "initialize", lambda *_, **options: calls.append(options))
+    connect(address, 2, 0)
+    assert calls[0]["coordinator_bind_address"] == bound

@@ -8,12 +8,13 @@ import pandas as pd
 import pytest
 
 import jaxfoot
-from jaxfoot.training.settings import Settings, settings_from
-from jaxfoot.training.step import initial_state
+from jaxfoot.models.functions import initial_variables
+from jaxfoot.training.plan import plan
+from jaxfoot.training.settings import Settings
 
 
 def test_training_learns(tiny, short_match):
-    untrained = replace(tiny.model, params=initial_state(tiny.model.network, Settings()).params)
+    untrained = replace(tiny.model, params=initial_variables(tiny.model.network)[0])
     before, after = (
         model.evaluate(short_match)["tasks"]["mp"]["players"]["ade"]
         for model in (untrained, tiny.model)
@@ -26,7 +27,7 @@ def test_training_leaves_a_whole_folder(tiny):
     scores = log.validation_ade.dropna()
     assert scores.index.tolist() == [20, 40, 60, 80, 100, 120]
     assert tiny.model.training["step"] == scores.idxmin()
-    assert len(tiny.model.training["held_out"]) == 2
+    assert 0.75 < tiny.model.learnt.frames(jaxfoot.read(tiny.matches[1])).mean() < 0.85
     assert (tiny.folder / "loss.png").stat().st_size > 5000
     kept = {int(path.name) for path in (tiny.folder / "checkpoints").glob("[0-9]*")}
     assert kept == {120, scores.idxmin()}
@@ -84,7 +85,7 @@ def test_a_loss_that_is_not_finite_stops_and_keeps_the_last_good_state(tiny, tmp
     with pytest.raises(jaxfoot.JaxfootError, match="not finite at step 2"):
         jaxfoot.train(tiny.matches, tmp_path, config=tiny.config, learning_rate=1e6)
     state = ocp.StandardCheckpointer().restore(tmp_path / "checkpoints" / "1" / "state")
-    chex.assert_tree_all_finite(state["params"])
+    chex.assert_tree_all_finite(state["train"]["params"])
     assert not (tmp_path / "model.json").exists()
 
 
@@ -135,9 +136,45 @@ def test_bad_settings_get_a_message_and_no_folder(cli, tiny, tmp_path, text, mes
 
 
 def test_every_shipped_recipe_is_valid(request):
-    from jaxfoot.models import build
-
     recipes = list((request.config.rootpath / "configs").glob("*.toml"))
     assert recipes
-    for settings in map(settings_from, recipes):
-        assert build(settings.arch, settings.network).horizon == 25
+    for recipe in recipes:
+        start, settings = plan(None, recipe, {}, None, [])
+        assert settings.horizon == start.protocol.horizon
+
+
+def test_settings_keep_the_fine_tuning_defaults_for_whatever_they_leave_out(bundled):
+    def chosen(config=None, **keywords):
+        return plan(None, config, keywords, bundled, [])[1]
+
+    assert chosen(Settings(batch=8)) == chosen(batch=8)
+    assert (chosen(batch=8).steps, chosen(batch=8).learning_rate) == (1000, 5e-4)
+    assert chosen(Settings(steps=6000)).steps == 6000
+
+
+@pytest.mark.parametrize("name", ["metrics.csv", "loss.png"])
+def test_a_users_own_file_in_the_folder_is_kept(tiny, tmp_path, name):
+    (tmp_path / name).write_text("mine")
+    with pytest.raises(jaxfoot.JaxfootError, match=f"{name}.*`overwrite=True`"):
+        jaxfoot.train(tiny.matches, tmp_path, config=tiny.config)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+
+
+def test_of_two_trainings_into_one_folder_the_second_is_refused(tiny, tmp_path):
+    refusals = []
+
+    def second(progress):
+        if progress.step == 1:
+            with pytest.raises(jaxfoot.JaxfootError, match="Another jaxfoot command") as refusal:
+                jaxfoot.train(tiny.matches, tmp_path, config=tiny.config, overwrite=True)
+            refusals.append(refusal)
+
+    model = jaxfoot.train(tiny.matches, tmp_path, config=tiny.config, callback=second)
+    chex.assert_trees_all_equal(model.params, tiny.model.params)
+    assert refusals
+
+
+def test_a_bucket_is_refused_and_makes_no_folder(cli, tiny, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    status, _, message = cli("train", *tiny.matches, "-o", "gs://bucket/model")
+    assert status == 2 and "gs://bucket" in message and not list(tmp_path.iterdir())

@@ -1,10 +1,11 @@
 """Every choice that depends on the device, made in one place. None changes a result's meaning."""
 
-import os
-from contextlib import suppress
 from dataclasses import dataclass
 
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+import jax
+
+from jaxfoot.runtime import CORES
+
 COMPILER_OPTIONS = {"xla_cpu_prefer_vector_width": 512}
 """For the outermost `jit` around a network. XLA would use half of an AVX-512 register."""
 
@@ -31,10 +32,10 @@ class Tuning:
     """Training steps between two looks from the host."""
     precision: str
     """Of activations in training."""
-    heads_in_lanes: bool
+    narrow_heads: bool
     """Whether attention with many narrow heads runs as elementwise loops, not matrix products."""
-    attention_as_sums: bool
-    """Whether `fast`'s attention is products and sums that fuse, not tiny matrix products."""
+    summed_attention: bool
+    """Whether attention with a few small heads is products and sums that fuse."""
     calls_at_once: int
     """Host threads that each forecast scenes of their own."""
 
@@ -49,8 +50,8 @@ CPU = Tuning(
     scenes_per_call=8,
     steps_per_dispatch=10,
     precision="float32",
-    heads_in_lanes=True,
-    attention_as_sums=False,
+    narrow_heads=True,
+    summed_attention=False,
     calls_at_once=CORES,
 )
 ACCELERATOR = Tuning(
@@ -63,29 +64,12 @@ ACCELERATOR = Tuning(
     scenes_per_call=512,
     steps_per_dispatch=50,
     precision="bfloat16",
-    heads_in_lanes=False,
-    attention_as_sums=True,
+    narrow_heads=False,
+    summed_attention=True,
     calls_at_once=1,
 )
 
 
 def tuning() -> Tuning:
     """The choices for JAX's default device."""
-    import jax
-
     return CPU if jax.default_backend() == "cpu" else ACCELERATOR
-
-
-def one_device_per_core(scenes: int) -> None:
-    """Let each core of a CPU train on its own part of a batch of this many scenes.
-
-    That is up to twice as fast as all cores sharing each small operation. It does nothing once
-    JAX has started, or if the user has set a number of devices.
-    """
-    import jax
-
-    forced = "device_count" in os.environ.get("XLA_FLAGS", "")
-    if jax.config.values["jax_num_cpu_devices"] < 0 and not forced:
-        count = max(count for count in range(1, CORES + 1) if scenes % count == 0)
-        with suppress(RuntimeError):
-            jax.config.update("jax_num_cpu_devices", count)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from jaxfoot.errors import JaxfootError
+from jaxfoot.models.network import Network
 
 # Columns are roles: ball, attacker, defender, attacking keeper, defending keeper.
 GIVEN_ROLES = {
@@ -27,3 +28,16 @@ def checked(task: str, *others: str) -> str:
     if task.lower() not in (*TASKS, *others):
         raise JaxfootError(f"Unknown task {task!r}. Choose from {', '.join((*TASKS, *others))}.")
     return task.lower()
+
+
+def trainable(task: str, network: Network) -> str:
+    """A task or `all`, which for a network that reads no given futures means `mp`."""
+    task = checked(task, "all")
+    if network.sees_given_futures:
+        return task
+    if task not in ("mp", "all"):
+        raise JaxfootError(
+            f"{type(network).__name__} cannot use given futures, as its `sees_given_futures` is "
+            'false. Train it with `task="mp"`.'
+        )
+    return "mp"

@@ -1,4 +1,4 @@
-"""The constant-velocity baseline."""
+"""The two baselines that have no weights."""
 
 from typing import ClassVar
 
@@ -6,7 +6,9 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float
 
-from jaxfoot.models.interface import Network, Scene, displacements, last_seen
+from jaxfoot.models.motion import coast
+from jaxfoot.models.network import Network
+from jaxfoot.models.scene import Scene, displacements, last_seen
 
 
 class Velocity(Network):
@@ -23,3 +25,14 @@ class Velocity(Network):
 
         past = slice(self.history)
         return jax.vmap(extrapolate)(scene.zeroed().positions[:, past], scene.known[:, past])
+
+
+class Coast(Network):
+    """Each agent's last velocity fades away, over 2 s for a player and 1.2 s for the ball."""
+
+    models_goalkeepers: ClassVar[bool] = True
+
+    def __call__(self, scene: Scene, train: bool = False) -> Float[Array, "agents horizon 2"]:
+        past = jnp.arange(self.history + self.horizon) < self.history
+        observed = scene._replace(known=scene.known & past[None]).zeroed()
+        return coast(observed, 1 / self.rate).path[:, self.history :]

@@ -1,4 +1,4 @@
-"""Attention for many narrow heads, with the heads side by side in a vector register.
+"""Attention for many narrow heads on a CPU, with the heads side by side in a vector register.
 
 Heads of depth 8 make matrix products too small to run well. With the heads on the last axis,
 attention is a few fused elementwise loops instead. The sums are written out term by term, since
@@ -6,73 +6,52 @@ XLA's CPU reductions would first store every product.
 """
 
 from functools import reduce
-from typing import Any
 
 import jax
 import jax.numpy as jnp
 from jax import lax
 from jaxtyping import Array, Bool, Float
 
-from jaxfoot.devices import tuning
+from jaxfoot.kernels.fusion import unfused
 
-MOST_TERMS = 128
-"""Longer sums would take too long to compile."""
 Queries = Float[Array, "queries depth heads"]
 Keys = Float[Array, "keys depth heads"]
 Weights = Float[Array, "queries keys heads"]
+Kept = Bool[Array, "queries keys heads"] | None
 
 
 def _forward(
-    queries: Queries, keys: Keys, values: Keys, visible: Array, kept: Array | None
+    queries: Queries, keys: Keys, values: Keys, visible: Bool[Array, " keys"], kept: Kept
 ) -> tuple[Queries, tuple]:
     scores = jnp.where(visible[None, :, None], _pair(queries, keys), -1e9)
     weights = jnp.exp(scores - reduce(lax.max, _slices(scores, 1)))
     share = 1 / reduce(lax.add, _slices(weights, 1))
     used = weights if kept is None else jnp.where(kept, weights, 0)
-    mixed = stored(_mix(used, values) * share)
+    mixed = unfused(_mix(used, values) * share)
     return mixed, (queries, keys, values, visible, weights, used, share, mixed)
 
 
 def _backward(saved: tuple, slope: Queries) -> tuple:
     queries, keys, values, visible, weights, used, share, mixed = saved
-    slope = stored(slope * share)
+    slope = unfused(slope * share)
     mean = reduce(lax.add, _slices(slope * mixed, 1))
     scores = jnp.where(visible[None, :, None], used * _pair(slope, values) - weights * mean, 0)
     slopes = _mix(scores, keys), _mix_back(scores, queries), _mix_back(used, slope)
-    return *stored(slopes), None, None
-
-
-@jax.custom_vjp
-def _attend(*arguments: Any) -> Queries:
-    return _forward(*arguments)[0]
-
-
-# Derived automatically, each term's gradient would be padded to the size of the whole.
-_attend.defvjp(jax.jit(_forward), jax.jit(_backward))
+    return *unfused(slopes), None, None
 
 
 @jax.jit
-def attend_in_lanes(
-    queries: Queries,
-    keys: Keys,
-    values: Keys,
-    visible: Bool[Array, " keys"],
-    kept: Bool[Array, "queries keys heads"] | None,
+def attend_narrow_heads(
+    queries: Queries, keys: Keys, values: Keys, visible: Bool[Array, " keys"], kept: Kept
 ) -> Queries:
     """Equation 3 for each head, with the queries already scaled and only the `kept` weights."""
-    return _attend(queries, keys, values, visible, kept)
+    return _forward(queries, keys, values, visible, kept)[0]
 
 
-def stored(x: Any) -> Any:
-    """`x`, computed by itself: fused with a reshape after it, its loop would not be vectorised."""
-    if not tuning().split_fusions:
-        return x
-
-    def never(_: Any) -> Array:
-        return lax.optimization_barrier(jnp.bool(False))
-
-    # XLA removes a plain barrier before it fuses, but keeps this loop that never runs.
-    return lax.while_loop(never, lambda x: jax.tree.map(lax.neg, x), x)
+# Derived automatically, each term's gradient would be padded to the size of the whole.
+_with_gradient = jax.custom_vjp(lambda *arguments: _forward(*arguments)[0])
+_with_gradient.defvjp(jax.jit(_forward), jax.jit(_backward))
+attend_narrow_heads_with_gradient = jax.jit(_with_gradient)
 
 
 def _slices(x: Array, axis: int) -> list[Array]:

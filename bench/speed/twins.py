@@ -33,6 +33,7 @@ ON_CPU = [
     ("unfused", "`paper`, one scene"),
     ("unfused", "`assign`"),
     ("unfused", "`control`"),
+    ("unrolled_players", "`control`"),
 ]
 ON_ACCELERATOR = [
     ("summed_attention", "`fast`, a training step"),

@@ -13,6 +13,7 @@ TWINS = (
     "summed_attention",
     "hashed_dropout",
     "unfused",
+    "unrolled_players",
 )
 _off = ContextVar("off", default=frozenset[str]())
 _reverse_mode_only = ContextVar("reverse_mode_only", default=False)

@@ -10,7 +10,7 @@ from jaxfoot.runs.value_space import space_opened
 from jaxfoot.space import best_pass, take_snapshots, threat
 from jaxfoot.space.batches import in_batches
 from jaxfoot.space.snapshots import directions
-from jaxfoot.tracking.infer.actions import BallActions
+from jaxfoot.tracking.infer.actions import BallActions, BallState
 from jaxfoot.tracking.infer.passes import ball_actions
 from jaxfoot.tracking.match import NOBODY, TEAMS, Match
 
@@ -57,7 +57,9 @@ def measure_value(
             ),
         }
     ).astype(dict.fromkeys(OUTCOMES, "boolean") | dict.fromkeys(MEASURES[1:], float))
-    found = needing_the_ball[~np.isnan(ball[:, 0])].reindex(needing_the_ball.index)
+    followed = np.append(0, np.cumsum(actions.state != BallState.UNKNOWN))
+    known = (followed[end + 1] > followed[start]) & ~np.isnan(ball[:, 0])
+    found = needing_the_ball[known].reindex(needing_the_ball.index)
     length = float(match.pitch.length)
     found["threat"] = in_batches(lambda at: threat(at, length), ROWS_PER_CALL, finish).astype(float)
     found = found.round({"threat": 5, "control": 3, "value": 5, "space": 1})[list(COLUMNS)]

@@ -16,9 +16,9 @@ import numpy as np
 from jaxtyping import Array, ArrayLike, Float, Real
 
 from jaxfoot.errors import JaxfootError
+from jaxfoot.kernels.player_loops import Loops, device_loops
 from jaxfoot.space.control_model import FITTED, ControlModel, Scalar
 from jaxfoot.space.goal_threat import as_points
-from jaxfoot.space.loops import Loops, device_loops
 from jaxfoot.space.snapshots import Points, Snapshot
 
 PATH_SHARES = (np.arange(6, dtype=np.float32)[:, None] + 0.5) / 6

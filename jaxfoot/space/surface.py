@@ -13,8 +13,8 @@ from jaxfoot.space.goal_threat import threat
 from jaxfoot.space.offside import without_offside
 from jaxfoot.space.snapshots import Snapshot, directions, take_snapshots
 from jaxfoot.tracking.infer.possession import last_in_possession
-from jaxfoot.tracking.match import BREAK_SECONDS, NOBODY, TEAMS, Match, Pitch
-from jaxfoot.tracking.resample import frame_at
+from jaxfoot.tracking.match import NOBODY, TEAMS, Match, Pitch
+from jaxfoot.tracking.resample import tracked_frame
 
 SMALLEST_CELL, LARGEST_CELL = 0.1, 10.0
 POINTS_PER_CALL = 8192
@@ -57,7 +57,7 @@ def control_surface(
     """
     if not SMALLEST_CELL <= cell <= LARGEST_CELL:
         raise JaxfootError(f"`cell=` must be from {SMALLEST_CELL} to {LARGEST_CELL:g} metres.")
-    frame = _tracked_frame(match, seconds(at), period)
+    frame = tracked_frame(match, at, period)
     if np.isnan(match.ball[frame]).any():
         raise JaxfootError(f"The ball is not seen at {seconds(at):g} s. Choose another time.")
     return surface_at(match, frame, _passing_team(match, frame, team), match.ball[frame], cell)
@@ -101,15 +101,3 @@ def _passing_team(match: Match, frame: int, team: str | None) -> int:
         choices = ", ".join(dict.fromkeys((*TEAMS, *match.team_names)))
         raise JaxfootError(f"{match.name} has no team {team!r}. Choose from {choices}.")
     return names.index(team.casefold()) % 2
-
-
-def _tracked_frame(match: Match, at: float, period: int | None) -> int:
-    for number, frames in match.periods.items():
-        frame = int(frame_at(match, number, at))
-        if (
-            period in (None, number)
-            and frame >= frames.start
-            and at - match.time[frame] <= BREAK_SECONDS
-        ):
-            return frame
-    raise JaxfootError(f"Nothing is tracked at {at:g} s. Choose a tracked time and period.")

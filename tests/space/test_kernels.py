@@ -96,6 +96,12 @@ def test_gradients_match_finite_differences(crowd):
     check_grads(kept, arguments, order=1, modes=["rev"], eps=1e-2, atol=2e-4, rtol=0.01)
 
 
+def test_the_unrolled_twin_equals_the_plain_loops(crowd):
+    tuned = pitch_control(crowd, POINTS)
+    plain, _ = jax.jvp(lambda points: pitch_control(crowd, points), (POINTS,), (POINTS,))
+    np.testing.assert_allclose(tuned, plain, atol=1e-5)
+
+
 def test_the_numpy_opponent_is_the_same_model():
     (ours,), (theirs,) = (side() for side in control_pair(quick=True))
     assert theirs.dtype == np.float32 and ours.std() > 0.1

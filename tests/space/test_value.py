@@ -80,8 +80,10 @@ def test_only_runs_off_the_ball_with_a_known_ball_are_valued():
     table = measure_value(match, RUN, passed(match))
     assert tuple(table) == COLUMNS and table.loc[7].notna().all() and table.loc[3].isna().all()
     assert measure_value(match, RUN[:0], passed(match)).dtypes.equals(table.dtypes)
-    blind = measure_value(replace(match, ball=match.ball * np.nan), RUN).loc[7]
-    assert blind.threat > 0 and blind.drop("threat").isna().all()
+    only_the_ball = np.tile(np.arange(6) == 0, (len(TIME), 1))
+    for unseen in {"ball": match.ball * np.nan}, {"filled": only_the_ball}:
+        blind = measure_value(replace(match, **unseen), RUN).loc[7]
+        assert blind.threat > 0 and blind.drop("threat").isna().all()
 
 
 def test_value_is_for_getting_free_and_onside():

@@ -1,4 +1,4 @@
-"""Two ways to loop over players: plainly, and as a CPU needs it."""
+"""Two ways for pitch control to loop over players: plainly, and as a CPU needs it."""
 
 from collections.abc import Callable
 from functools import reduce
@@ -8,6 +8,8 @@ import jax.numpy as jnp
 from jaxtyping import Array
 
 from jaxfoot.kernels.devices import tuning
+from jaxfoot.kernels.fusion import unfused
+from jaxfoot.kernels.switches import is_on
 
 
 class Loops:
@@ -38,10 +40,10 @@ class UnrolledLoops(Loops):
     places_per_step = 2**15
 
     def stage(self, function: Callable[..., Array], *arrays: Array) -> Array:
-        return apart(function, *arrays)
+        return unfused(function(*arrays))
 
     def least(self, rows: Array) -> Array:
-        return apart(lambda rows: reduce(jnp.minimum, rows), rows)
+        return self.stage(lambda rows: reduce(jnp.minimum, rows), rows)
 
     def sum_of_chances(
         self, odds_against: Callable[[Array], Array], rows: Array, chosen: slice = slice(None)
@@ -52,22 +54,9 @@ class UnrolledLoops(Loops):
             pairs = [(a + b) / (a * b) for a, b in zip(terms[::2], terms[1::2], strict=False)]
             return reduce(jnp.add, pairs + [1 / terms[-1]] * (len(terms) % 2))
 
-        return apart(total, rows)
+        return self.stage(total, rows)
 
 
 def device_loops() -> Loops:
     """The loops for JAX's default device."""
-    return UnrolledLoops() if tuning().split_fusions else Loops()
-
-
-def apart(function: Callable[..., Array], *arrays: Array) -> Array:
-    """`function(*arrays)`, not fused with what makes its input or uses its result.
-
-    Fused with a transpose or a reshape, a CPU loop loses its vector instructions and runs several
-    times slower. XLA removes a plain barrier before it fuses, but never fuses across a branch.
-    """
-    if not tuning().split_fusions:
-        return function(*arrays)
-    shape = jax.eval_shape(function, *arrays)
-    always = jax.lax.optimization_barrier(True)
-    return jax.lax.cond(always, function, lambda *_: jnp.zeros_like(shape), *arrays)
+    return UnrolledLoops() if tuning().split_fusions and is_on("unrolled_players") else Loops()

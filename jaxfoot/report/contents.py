@@ -18,11 +18,12 @@ from jaxfoot.runs.kmeans import ClusterSettings, suggest_k
 from jaxfoot.runs.pull import measure_pull, origins
 from jaxfoot.runs.rules import Rules, as_rules
 from jaxfoot.runs.vocabulary import Vocabulary, learn
+from jaxfoot.scenes.sources import each_once
 from jaxfoot.tracking import Batch, Match, read, summarise
 
 logger = logging.getLogger(__name__)
 MOST_REPLAYS = 1000
-"""This many keep a page under 10 MB, and hold a whole match's runs about three times over."""
+"""This many keep a page under 10 MB, and hold a whole match's runs about twice over."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -91,7 +92,7 @@ def _usable(sources: list[Any] | Batch, rules: Rules) -> Iterator[Match]:
     """A batch goes on past a match that is too short, as it does past an unreadable one."""
     failed = sources.failed if isinstance(sources, Batch) else Failures()
     alone = not isinstance(sources, Batch) or len(sources.paths) == 1
-    for match in map(read, sources):
+    for match in map(read, each_once(sources)):
         with failed.skipping(Path(match.name), alone):
             check_usable(match, rules)
             yield match

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from jaxfoot import __version__
-from jaxfoot.files import PathLike, atomic, check_output
+from jaxfoot.files import PathLike, claim, kinds
 from jaxfoot.forecast import Model, load
 from jaxfoot.report.contents import MOST_REPLAYS, Contents, gather
 from jaxfoot.report.replays import UNSEEN, packed, series
@@ -18,6 +19,7 @@ from jaxfoot.runs.profiles import KEYS
 from jaxfoot.runs.vocabulary import Vocabulary
 from jaxfoot.scenes.sources import as_many
 from jaxfoot.tracking import TEAMS, Batch
+from jaxfoot.tracking.io.reading import Source
 
 ASSETS = Path(__file__).with_name("assets")
 STYLES = ("page.css", "pitch.css")
@@ -35,7 +37,7 @@ PATH_POINTS = 5
 
 
 def write_report(
-    matches: Any,
+    matches: "Source | Iterable[Source]",
     path: PathLike,
     *,
     model: Model | None = None,
@@ -45,17 +47,32 @@ def write_report(
     replays: int = MOST_REPLAYS,
     title: str | None = None,
     credit: str | None = None,
+    overwrite: bool = False,
 ) -> Contents:
     """Write the report on one match or several, and return what it shows.
 
-    `types` is a number of run types or a saved vocabulary; by default it suits the number of runs.
-    Pull is shown by default with the bundled model, the one that it was validated for.
+    Args:
+        matches: One match or several, in any form that `jaxfoot.read` takes. The same match under
+            two names counts once.
+        path: An `.html` file.
+        model: The model for forecasts and pull. By default, the bundled one.
+        types: A number of run types, or a saved vocabulary, whose rules then cut the runs. By
+            default, a number that suits the runs found.
+        pull: Whether to show pull. By default, only with the bundled model.
+        same_teams: Whether teams known only as home and away are the same two in every match.
+        replays: The most runs that get a replay.
+        title: The page's heading. By default, the teams or the file's name.
+        credit: A line on the data's source, for the foot of the page.
+        overwrite: Whether to replace a file other than a report that jaxfoot wrote.
+
+    >>> write_report(match, "report.html", model=jaxfoot.load("velocity"), types=2).skipped
+    []
     """
-    check_output(path, (".html", ".htm"))
+    output = claim(path, kinds.REPORT, overwrite=overwrite)
     sources = matches if isinstance(matches, Batch) else list(as_many(matches))
     with_pull = model is None if pull is None else pull
     contents = gather(sources, model or load(), types, with_pull, same_teams, replays)
-    with atomic(path) as scratch:
+    with output.writing() as scratch:
         scratch.write_text(_render(contents, title, credit), "utf-8", "replace")
     return contents
 
@@ -77,6 +94,7 @@ def _render(contents: Contents, title: str | None, credit: str | None) -> str:
         title=title,
         credit=credit,
         version=__version__,
+        mark=kinds.REPORT.mark,
         has_pull=contents.runs.table.pull.notna().any(),
         style=style,
         script=script,
@@ -93,6 +111,8 @@ def _data(contents: Contents) -> dict[str, Any]:
     teams = teams.unique()
     squads = runs.players.assign(
         side=runs.players.team.map(TEAMS.index),
+        team_minutes=runs.players.minutes * runs.players.team_share,
+        shirt=runs.players.number.astype("string").fillna(""),
         club=teams.get_indexer(runs.players.team_name),
         index=runs.players.groupby(KEYS["player"], sort=False).ngroup(),
     )
@@ -108,6 +128,8 @@ def _data(contents: Contents) -> dict[str, Any]:
             guessed=("position_inferred", "first"),
             anonymous=("anonymous", "first"),
             minutes=("minutes", "sum"),
+            teamMinutes=("team_minutes", "sum"),
+            number=("shirt", "first"),
         )
     )
     table = runs.table.merge(squads[["match", "team", "player", "index"]], how="left")
@@ -124,14 +146,14 @@ def _data(contents: Contents) -> dict[str, Any]:
         "forecast": table.forecast.eq(True),
         **table[["period", "duration", "distance", "pull", "drawn"]],
     }
-    kinds = zip(vocabulary.types, vocabulary.curves(12), strict=True) if vocabulary else ()
+    types = zip(vocabulary.types, vocabulary.curves(12), strict=True) if vocabulary else ()
     return {
         "stepSeconds": contents.step_seconds,
         "unseen": UNSEEN,
         "teams": teams.tolist(),
         "players": players.to_dict("records"),
         "matches": [_match(match, by_match[match["name"]]) for match in contents.matches],
-        "types": [{"words": kind.description, "curve": curve.tolist()} for kind, curve in kinds],
+        "types": [{"words": kind.description, "curve": curve.tolist()} for kind, curve in types],
         "runs": {name: column.tolist() for name, column in columns.items()},
         "paths": series(runs.aligned("pitch").at(np.linspace(0, 1, PATH_POINTS))),
     }

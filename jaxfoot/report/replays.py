@@ -18,8 +18,8 @@ from jaxfoot.scenes.origins import has_history
 from jaxfoot.tracking import Match
 from jaxfoot.tracking.resample import sample
 
-SECONDS_BEFORE, SECONDS_AFTER, MOST_SECONDS = 1.92, 1.44, 20
-"""Shown before the forecast's origin and after the run; and from the origin on, at most."""
+SECONDS_BEFORE, SECONDS_AROUND, MOST_SECONDS = 1.92, 1.44, 20
+"""Shown before the forecast's origin and around the run; and from the origin on, at most."""
 UNSEEN = 9999
 
 
@@ -66,10 +66,12 @@ def replays(
 def _play(match: Match, run: Any, origin: int, protocol: Protocol) -> dict[str, Any]:
     """Times are in steps from the origin. `who` is numbered as in `Forecast`."""
     start, end = (np.array([run.start, run.end]) - match.time[origin]) * protocol.rate
-    before, after, most = (
-        round(x * protocol.rate) for x in (SECONDS_BEFORE, SECONDS_AFTER, MOST_SECONDS)
+    before, around, most = (
+        round(x * protocol.rate) for x in (SECONDS_BEFORE, SECONDS_AROUND, MOST_SECONDS)
     )
-    steps = np.arange(-before, max(min(int(end) + after, most), protocol.horizon) + 1)
+    steps = np.arange(
+        min(-before, int(start) - around), max(min(int(end) + around, most), protocol.horizon) + 1
+    )
     tracks = sample(match, np.array([origin]), steps / protocol.rate, with_filled=True)[0].swapaxes(
         0, 1
     )

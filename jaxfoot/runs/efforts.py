@@ -138,7 +138,7 @@ class _Runner:
             runner=self.player,
             path=path,
             start_frame=frames[0],
-            stride_frame=frames[self.striding[span].argmax()],
+            stride_frame=helped[self.striding[off_ball or span].argmax()],
             end_frame=frames[-1],
             in_possession=off_ball is not None or self.possession.of_team(team, frames),
             off_ball=off_ball is not None,

@@ -6,7 +6,6 @@ path, and once with a path that holds no run. This is a conditional forecast, no
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -21,10 +20,11 @@ from jaxfoot.runs.detection import detect
 from jaxfoot.scenes.origins import has_history
 from jaxfoot.scenes.windows import Windows, cut_in_batches
 from jaxfoot.tracking import NOBODY, Match, read
+from jaxfoot.tracking.io.reading import Source
 from jaxfoot.tracking.resample import SAME_INSTANT, stretch_of
 
 LEAD_SECONDS = 0.5
-"""A run is detected at full stride, so forecasts start this much earlier, as the burst begins."""
+"""Forecasts start this long before a run is at full stride."""
 JOG_SPEED, EASING_SECONDS = 3.0, 0.5
 
 
@@ -103,12 +103,20 @@ class RunBatch:
         return values[np.arange(len(self.run)), self.runner.argmax(1)]
 
 
-def measure_pull(match: Any, runs: Runs | None = None, model: Model | None = None) -> Pull:
+def measure_pull(match: Source, runs: Runs | None = None, model: Model | None = None) -> Pull:
     """The pull of a match's off-ball runs, or of those among `runs`.
 
     `metres` is how much further a defender goes, in the direction that the run takes the runner,
-    by the time it ends. Runs with too little tracking before them get no rows, and nor do those on
-    minutes that the model was trained on.
+    by the end of its off-ball part. Runs with too little tracking before them get no rows, and nor
+    do those on minutes that the model was trained on.
+
+    Args:
+        match: A match, or anything that `jaxfoot.read` takes.
+        runs: Runs that were detected in it. By default they are detected now.
+        model: A model trained for all tasks. By default, the bundled one.
+
+    >>> measure_pull(match).strongest().columns.tolist()
+    ['run', 'team', 'player', 'player_name', 'metres']
     """
     match, model = read(match), model or load()
     if model.task != "all" or not model.network.sees_given_futures:
@@ -150,14 +158,15 @@ def run_batches(match: Match, runs: Runs, model: Model) -> Iterator[RunBatch]:
         batch, done = table.iloc[done : done + len(windows.origin)], done + len(windows.origin)
         who = runners(match, batch)[:, None]
         runner, same = windows.who == who, team[windows.who] == team[who]
-        steps = (batch.end.to_numpy() - match.time[windows.origin]) * model.protocol.rate
+        end = match.time[batch.get("off_ball_end_frame", batch.end_frame)]
+        steps = (end - match.time[windows.origin]) * model.protocol.rate
         last = np.minimum(steps.astype(int), model.network.horizon) - 1
         opponents = ~same & (windows.who > 0)
         yield RunBatch(batch.run.to_numpy(), windows, runner, same & ~runner, opponents, last)
 
 
 def origins(match: Match, table: pd.DataFrame) -> Int[np.ndarray, " runs"]:
-    """The frame `LEAD_SECONDS` before each run, or the first since a break if that is later."""
+    """The frame `LEAD_SECONDS` before each run's full stride, or the first since a break."""
     starts = table.get("stride_frame", table.start_frame).to_numpy()
     found = [
         first

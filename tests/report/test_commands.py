@@ -36,9 +36,30 @@ def test_report_refuses_and_keeps_the_old_page(
 ):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "r.html").write_text("old")
-    status, _, err = cli("report", short_match_file, "-o", "r.html", *options)
+    status, _, err = cli("report", short_match_file, "-o", "r.html", "--overwrite", *options)
     assert status == 2 and message in err
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_a_report_replaces_only_a_report(short_match, tmp_path):
+    (page := tmp_path / "r.html").write_text("mine")
+    options = {"model": jaxfoot.load("velocity"), "replays": 0}
+    with pytest.raises(jaxfoot.JaxfootError, match="overwrite=True"):
+        write_report(short_match, page, **options)
+    write_report(short_match, page, overwrite=True, **options)
+    write_report(short_match, page, title="Again", **options)
+    assert "Again" in page.read_text("utf-8")
+
+
+def test_a_copy_counts_once_and_estimates_hide_no_warning(short_match, tmp_path):
+    page, options = tmp_path / "r.html", {"model": jaxfoot.load("velocity"), "replays": 0}
+    contents = write_report([short_match, replace(short_match, name="copy")], page, **options)
+    assert len(contents.matches) == 1
+    assert "Not everyone was in view" not in page.read_text("utf-8")
+    estimated = np.zeros(short_match.objects().shape[:2], bool)
+    estimated[:, 2:8] = True
+    write_report(replace(short_match, filled=estimated), page, **options)
+    assert "Not everyone was in view" in page.read_text("utf-8")
 
 
 def test_a_saved_vocabulary_and_another_model(match, short_match, tmp_path):

@@ -13,7 +13,7 @@ from jaxfoot.runs.pull import JOG_SPEED, origins, run_batches
 
 @pytest.fixture(scope="module")
 def runs(match):
-    return detect(match).off_ball()
+    return detect(match, value=False).off_ball()
 
 
 @pytest.fixture(scope="module")

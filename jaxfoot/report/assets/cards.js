@@ -43,7 +43,7 @@ function showTeams(watch) {
         figure(`${whole((100 * team.minutesWithBall) / team.minutes)}%`, "possession"),
         own.length && figure(meanLength(own), "average run"),
         matches.length > 1
-          ? figure(whole((90 * own.length) / team.minutes), "per 90 tracked")
+          ? figure(whole((90 * own.length) / (team.minutesInView || 1)), "per 90 in view")
           : figure(whole(own.filter((run) => run.name === "In behind").length), "in behind"),
       ),
       own.length
@@ -85,7 +85,7 @@ function showPlayers(watch) {
       { class: `panel player kit-${player.team.kit}` },
       html("h3", {}, badge(player.team.kit), player.name),
       html("p", { class: "muted" }, player.team.name),
-      html("p", { class: "muted" }, `${position} · ${whole(Math.ceil(player.minutes))} min`),
+      html("p", { class: "muted" }, `${position} · ${whole(Math.ceil(player.minutes))} min in view`),
       figures(
         figure(whole(own.length), own.length === 1 ? "run" : "runs"),
         player.minutes >= LEAST_MINUTES_FOR_RATE &&

@@ -34,6 +34,7 @@ const teams = report.teams.map((name, index) => ({
   kit: report.teams.length === 2 ? index : 0,
   minutes: 0,
   minutesWithBall: 0,
+  minutesInView: 0,
 }));
 
 const matches = report.matches;
@@ -62,9 +63,11 @@ const players = report.players.map((player, index) => {
     name,
     team: teams[player.team],
     shortName: named && words.length > 1 ? words.slice(1).join(" ") : name,
-    shirt: player.id.length <= 2 ? player.id : named ? initials : "",
+    shirt: player.number || (player.id.length <= 2 ? player.id : named ? initials : ""),
   };
 });
+
+for (const player of players) player.team.minutesInView += player.teamMinutes;
 
 const runPaths = unseries(report.paths, report.runs.start.length);
 const runs = runPaths.map((path, order) => {

@@ -4,7 +4,7 @@ const VIEWS = {
   off: ["Off", "The play as it was tracked."],
   mp: [
     "Everyone",
-    "Where the model expected everyone to go, knowing only the play up to half a second before the run.",
+    "Where the model expected everyone to go, knowing only the play up to half a second before the run reached full stride.",
   ],
   cmp1: ["Players", "Where the model expected the players to go, knowing where the ball went."],
   cmp2: [

@@ -34,8 +34,7 @@ class Recent:
         points[:-1, : len(self.names)] = self.points[first:]
         points[-1] = [seen.get(name, UNSEEN) for name in names]
         if len(seen) + ("ball" not in seen) < len(names):
-            stays = ~np.isnan(points[..., 0]).all(axis=0)
-            stays[0] = True
+            stays = np.append(True, ~np.isnan(points[:, 1:, 0]).all(axis=0))
             names = tuple(name for name, kept in zip(names, stays, strict=True) if kept)
             points = points[:, stays]
         points.flags.writeable = False  # The feed's user is given this very array.

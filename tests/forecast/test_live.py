@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from jaxfoot import JaxfootError, Live
-from jaxfoot.tracking import TEAMS
+from jaxfoot.tracking import TEAMS, read
 
 
 def frames(match):
@@ -56,3 +56,18 @@ def test_a_bad_frame_is_refused_and_the_feed_goes_on(bundled, short_match):
         with pytest.raises(JaxfootError, match=message):
             live.push(*bad)
     assert len(live.push(period, time, seen, possession, keepers).who) == 23
+
+
+def test_a_bare_and_dirty_feed_forecasts_as_the_clean_file_does(bundled, short_match):
+    table = short_match.between(1, 10, 14).to_frame()[
+        ["period", "time", "team", "player", "x", "y"]
+    ]
+    table.attrs = {}
+    match = read(table)
+    live = Live(bundled, match.home_direction)
+    for index, (period, time, seen, *_) in enumerate(frames(match)):
+        if index == 90:
+            assert live.push(period, 1e9, seen) is None
+        forecast = live.push(period, time, seen | {"home:99": (9999, 9999)})
+    offline = bundled.forecast(match, period=1, at=14)
+    pd.testing.assert_frame_equal(ordered(forecast), ordered(offline), atol=1e-3)

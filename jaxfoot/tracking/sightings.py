@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 import numpy as np
-from jaxtyping import Bool, Float, Int
+from jaxtyping import Bool, Float, Int, Real
 
 from jaxfoot.tracking.match import TEAMS, Pitch, Player
 
@@ -20,7 +20,8 @@ STRAYS = "positions far off the pitch"
 class Sightings:
     """Stamps are the file's instants, in any order and possibly repeated. Each row names one."""
 
-    period: Int[np.ndarray, " stamps"]
+    period: Real[np.ndarray, " stamps"]
+    """NaN where the file gives none."""
     time: Float[np.ndarray, " stamps"]
     possession: Int[np.ndarray, " stamps"]
     """HOME, AWAY or UNKNOWN."""

@@ -1,7 +1,7 @@
 """From sightings to a Match: sort, check, make dense, and infer what the file leaves out."""
 
 import numpy as np
-from jaxtyping import Float, Int
+from jaxtyping import Float, Int, Real
 
 from jaxfoot.errors import JaxfootError
 from jaxfoot.tracking import limits
@@ -102,7 +102,7 @@ def _merge_stamps(seen: Sightings) -> None:
         seen.stamp = frame_of[seen.stamp]
 
 
-def _check_clock(period: Int[np.ndarray, " frames"], time: Float[np.ndarray, " frames"]) -> None:
+def _check_clock(period: Real[np.ndarray, " frames"], time: Float[np.ndarray, " frames"]) -> None:
     numbers, starts = np.unique(period, return_index=True)
     if (wrong := numbers[(numbers > limits.PERIODS) | (numbers != numbers.round())]).size:
         raise JaxfootError(f"It has a period {wrong[0]:g}. Number them from 1 to {limits.PERIODS}.")
@@ -170,7 +170,7 @@ def _scatter(seen: Sightings) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     )
 
 
-def _conflict(seen: Sightings, frame: int, what: str) -> JaxfootError:
+def _conflict(seen: Sightings, frame: np.integer, what: str) -> JaxfootError:
     return JaxfootError(
         f"At {seen.time[frame]:.10g} s of period {seen.period[frame]}, {what}. Remove the "
         "conflicting rows. If the clock restarts at half-time, add a period column; "

@@ -1,6 +1,6 @@
 """A fast-forward-football dataset as sightings. The package itself is never imported."""
 
-from typing import Protocol, TypeGuard
+from typing import Protocol, TypeGuard, runtime_checkable
 
 import numpy as np
 import pyarrow as pa
@@ -31,6 +31,7 @@ _SYSTEMS: dict[str, tuple[float | None, float | None, bool, int]] = {
 _TABLES = ("tracking", "metadata", "teams", "players", "periods")
 
 
+@runtime_checkable
 class FastForwardDataset(Protocol):
     """What the `load_tracking` functions of fast-forward-football return: Polars or Arrow."""
 

@@ -113,10 +113,10 @@ def _breaks_the_first_rules(match: Match) -> bool:
     lines, broken = np.array([match.pitch.length, match.pitch.width]) / 2, []
     for frame in np.flatnonzero(close & (match.in_play[1:] != match.in_play[:-1]))[:500] + 1:
         now, period = match.time[frame], int(match.period[frame])
-        before = max(frame_at(match, period, now - 1), match.periods[period].start)
+        before = max(frame_at(match, period, np.array([now - 1]))[0], match.periods[period].start)
         metres = np.linalg.norm(match.positions[frame] - match.positions[before], axis=-1)
         if np.isfinite(metres).any():
             pace = np.nanmean(np.minimum(metres / (now - match.time[before]), 8))
             is_out = (np.abs(match.ball[frame]) > lines + 0.6).any()
             broken.append(pace < 1.55 if match.in_play[frame] else pace > 1.35 and not is_out)
-    return sum(broken) > 0.2 * len(broken)
+    return bool(sum(broken) > 0.2 * len(broken))

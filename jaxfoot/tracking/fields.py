@@ -69,3 +69,4 @@ class MatchFields:
     notes: tuple[str, ...] = ()
     filled: Bool[np.ndarray, "frames objects"] | None = None
     frame: Int[np.ndarray, " frames"] | None = None
+    radius: Float[np.ndarray, "frames objects"] | None = None

@@ -48,6 +48,8 @@ class Match(MatchFields):
         filled: Which positions are estimates and were not really seen, whether a vendor or
             `fill` made them. The ball's column comes first, then each player's. None if none are.
         frame: The file's own number for each frame, with -1 where it gives none, or None.
+        radius: Metres within which a position from `fill` lies nine times in ten, laid out as
+            `filled` is. It is 0 where seen, and NaN where not known. None unless filled.
 
     >>> match = jaxfoot.read("match.parquet")
     >>> match.positions.shape == (len(match.time), len(match.players), 2)
@@ -138,7 +140,9 @@ class Match(MatchFields):
             "possession",
             "in_play",
         )
-        arrays += tuple(name for name in ("filled", "frame") if getattr(self, name) is not None)
+        arrays += tuple(
+            name for name in ("filled", "frame", "radius") if getattr(self, name) is not None
+        )
         return replace(self, **{name: getattr(self, name)[frames] for name in arrays})
 
     def to_frame(self) -> "pd.DataFrame":

@@ -36,6 +36,8 @@ class Sightings:
     keeper: Bool[np.ndarray, " rows"] | None = None
     filled: Bool[np.ndarray, " rows"] | None = None
     """Positions that are estimates, and were not really seen."""
+    radius: Float[np.ndarray, " rows"] | None = None
+    """How far out each estimate may be, in the units of x."""
     frame: Int[np.ndarray, " stamps"] | None = None
     """The file's own frame numbers, or UNKNOWN."""
     pitch: Pitch | None = None
@@ -51,10 +53,9 @@ class Sightings:
         kept = np.flatnonzero(~unwanted)
         self.stamp, self.who = self.stamp[kept], self.who[kept]
         self.x, self.y = self.x[kept], self.y[kept]
-        if self.keeper is not None:
-            self.keeper = self.keeper[kept]
-        if self.filled is not None:
-            self.filled = self.filled[kept]
+        for name in ("keeper", "filled", "radius"):
+            if (values := getattr(self, name)) is not None:
+                setattr(self, name, values[kept])
 
     def count(self, reason: str | None, number: int) -> None:
         """Record that something was dropped."""

@@ -48,6 +48,8 @@ def to_table(match: MatchFields, standalone: bool = False) -> pa.Table:
         columns["frame"] = pa.array(numbers, mask=numbers == -1)
     if match.filled is not None:
         columns["filled"] = np.roll(match.filled, -1, axis=1)[seen]
+        if match.radius is not None:
+            columns["radius"] = np.roll(match.radius, -1, axis=1)[seen].astype(np.float32)
     if not standalone:
         return pa.table(columns, metadata=metadata_of(match))
     if any(player.number is not None for player in players):

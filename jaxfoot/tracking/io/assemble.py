@@ -30,6 +30,10 @@ def assemble(seen: Sightings, name: str, *, keep_players: bool = False) -> Match
     if seen.filled is not None:
         filled = np.zeros((frames, 1 + players), bool)
         filled[seen.stamp[seen.filled], seen.who[seen.filled] - BALL] = True
+    radius = None
+    if seen.radius is not None:
+        radius = np.full((frames, 1 + players), np.nan, np.float32)
+        radius[seen.stamp, seen.who - BALL] = np.minimum(np.abs(seen.radius), 1e9)
     return Match(
         name=name,
         pitch=seen.pitch or Pitch(),
@@ -48,6 +52,7 @@ def assemble(seen: Sightings, name: str, *, keep_players: bool = False) -> Match
         notes=tuple(seen.notes),
         filled=filled,
         frame=seen.frame,
+        radius=radius,
     )
 
 

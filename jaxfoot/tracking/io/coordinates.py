@@ -35,7 +35,11 @@ class Reading(NamedTuple):
         if self == Reading():
             return match
         positions, ball = (self.metres(xy, match.pitch) for xy in (match.positions, match.ball))
-        return replace(match, positions=positions, ball=ball)
+        radius = match.radius
+        if radius is not None:
+            grid = grid_size(self.units)
+            radius = radius * (match.pitch.length / grid[0] if grid else METRES[self.units])
+        return replace(match, positions=positions, ball=ball, radius=radius)
 
 
 def remove_strays(match: Match) -> Match:

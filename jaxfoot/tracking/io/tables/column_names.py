@@ -39,6 +39,7 @@ SYNONYMS = {
         *("filled", "estimated", "is_estimated", "interpolated", "is_interpolated"),
         *("extrapolated", "is_extrapolated", "imputed", "is_imputed"),
     ),
+    "radius": ("radius",),
     "detected": ("detected", "is_detected", "visible", "is_visible", "visibility", "in_view"),
     "goalkeeper": ("goalkeeper", "is_goalkeeper", "gk", "inferred_goalkeeper"),
     "position": ("position",),

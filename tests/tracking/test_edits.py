@@ -105,6 +105,18 @@ def test_csv_keeps_what_was_given(clip, tmp_path):
     assert (match.pitch, match.home_direction, match.inferred) == (Pitch(104, 67), {1: -1}, set())
 
 
+@pytest.mark.parametrize("name", ["m.parquet", "m.csv"])
+def test_the_radius_of_an_estimate_is_kept(name, clip, tmp_path):
+    filled = (clip.team == "home") & (clip.player == "4")
+    radius = np.where(clip.team == "ball", np.nan, 150.0 * filled)
+    table = clip.assign(x=100 * clip.x, y=100 * clip.y, filled=filled, radius=radius)
+    write(read(table, units="cm").between(1, 60), tmp_path / name)
+    expected = np.zeros((41, 23))
+    expected[:, 0], expected[:, 4] = np.nan, 1.5
+    np.testing.assert_allclose(read(tmp_path / name).radius, expected, atol=1e-6)
+    assert read(table.drop(columns="filled"), units="cm").radius is None
+
+
 def test_a_flipped_bit_is_never_read_as_a_position(clip, tmp_path):
     write(read(clip), path := tmp_path / "m.parquet")
     content = path.read_bytes()

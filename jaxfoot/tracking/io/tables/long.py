@@ -152,6 +152,8 @@ def _sightings(
         y=cells.numbers(columns["y"], "y"),
     )
     seen.filled = estimates(columns, seen.notes)
+    if "radius" in columns and "filled" in columns:
+        seen.radius = cells.numbers(columns["radius"], "radius")
     if "goalkeeper" in columns:
         seen.keeper = cells.flags(columns["goalkeeper"], "goalkeeper") == 1
     if "frame" in columns:
@@ -179,9 +181,15 @@ def _add_ball_columns(seen: Sightings, columns: Columns) -> None:
     if "ball_detected" in columns:
         unseen = cells.flags(columns["ball_detected"], "ball_detected")[rows] == 0
         seen.filled = np.zeros(len(seen.who), bool) if seen.filled is None else seen.filled
-    ball = {"stamp": seen.stamp[rows], "who": np.full(len(rows), BALL, np.int32)}
-    for name, more in (
-        ball | {"x": x[rows], "y": y[rows], "keeper": none, "filled": unseen}
-    ).items():
+    ball = {
+        "stamp": seen.stamp[rows],
+        "who": np.full(len(rows), BALL, np.int32),
+        "x": x[rows],
+        "y": y[rows],
+        "keeper": none,
+        "filled": unseen,
+        "radius": np.full(len(rows), np.nan),
+    }
+    for name, more in ball.items():
         if getattr(seen, name) is not None:
             setattr(seen, name, np.r_[getattr(seen, name), more])

@@ -84,15 +84,11 @@ def show(table: "pd.DataFrame", empty: str = "No runs.") -> None:
     """Print a table as plain text, with words to the left and numbers to the right."""
     if table.empty:
         return print(empty)
-    columns = []
-    for name, values in table.items():
-        numeric = values.dtype.kind in "if"
-        if values.dtype.kind == "b":
-            values = values.map({True: "yes", False: "no"})
-        if values.dtype.kind == "f":
-            places = next((n for n in range(1, 6) if values.round(n).equals(values)), 6)
-            values = values.map(f"{{:.{places}f}}".format, na_action="ignore")
-        cells = [str(name), *values.astype("string").fillna("-")]
-        width = max(map(len, cells))
-        columns.append([cell.rjust(width) if numeric else cell.ljust(width) for cell in cells])
-    print("\n".join("  ".join(row).rstrip() for row in zip(*columns, strict=True)))
+    flags = table.select_dtypes(["bool", "boolean"])
+    table = table.assign(**{name: flags[name].map({True: "yes", False: "no"}) for name in flags})
+    words = table.select_dtypes(exclude="number").astype("string").fillna("-")
+    # pandas would set these to the right, like the numbers.
+    widths = {name: max(len(name), words[name].str.len().max()) for name in words}
+    table = table.assign(**{name: words[name].str.ljust(widths[name]) for name in words})
+    headings = [name.ljust(widths.get(name, 0)) for name in table]
+    print(table.to_string(index=False, header=headings, na_rep="-"))

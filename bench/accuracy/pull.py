@@ -36,13 +36,12 @@ CONDITIONS = ("real", "no run", "placebo")
 def marker_check(model: Model, seed: int, minutes: float = 90) -> pd.DataFrame:
     """For each planted run that was detected, whether `pull`, and the `nearest`, is its marker."""
     simulation = simulate(seed, minutes)
-    match, runs = simulation.match, detect(simulation.match, value=False).off_ball()
-    # The simulator times a run from full stride.
-    found = runs.table.assign(start=match.time[runs.table.stride_frame])
+    # The simulator plants bursts, and times them as the paper does.
+    match, runs = simulation.match, detect(simulation.match, "paper", value=False).off_ball()
     planted = pd.merge_asof(
         *(
             table.astype({"team": "string", "player": "string"}).sort_values("start")
-            for table in (simulation.planted, found)
+            for table in (simulation.planted, runs.table)
         ),
         on="start",
         by=["period", "team", "player"],

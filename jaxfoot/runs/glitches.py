@@ -48,7 +48,7 @@ def mended_motion(match: Match, player: int, smoothing: float = 1.0) -> Motion:
         brief = track.seconds[lurch].sum() <= LURCH_SECONDS
         steady = sides.min() >= max(RUNNING_SPEED, STEADY_SHARE * sides.max())
         if brief and steady and not cut[lurch.start : around.stop].any():
-            speed[around] = np.linspace(*sides, len(speed[around]))
+            speed[around] = np.linspace(sides[0], sides[1], len(speed[around]))
         else:
             jump[lurch] = True
     acceleration, settled = smoother.rate(steps(speed)), smoother.settled()

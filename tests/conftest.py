@@ -1,22 +1,9 @@
 import os
-from importlib.metadata import version
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import pytest
 from hypothesis import HealthCheck, settings
 
-os.environ.setdefault("JAX_NUMPY_RANK_PROMOTION", "raise")
-os.environ.setdefault("JAX_NUM_CPU_DEVICES", "1")
-os.environ.setdefault("JAX_DEFAULT_MATMUL_PRECISION", "highest")  # A GPU would round to TF32.
-# Most of the suite's time is compiling programs that then run once. XLA aborts on a flag that it
-# does not know, so the second is given only to the release that is known to have it.
-_quick = ["--xla_backend_optimization_level=0"]
-_quick += ["--xla_cpu_use_fusion_emitters=false"] * version("jaxlib").startswith("0.10.")
-os.environ.setdefault("XLA_FLAGS", " ".join(_quick))
-if "JAXFOOT_CACHE" not in os.environ:  # Workers and subprocesses inherit this one.
-    _cache = TemporaryDirectory(prefix="jaxfoot-tests-")
-    os.environ["JAXFOOT_CACHE"] = _cache.name
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -36,14 +23,6 @@ def real_data():
     if not folder.is_dir():
         pytest.skip("set JAXFOOT_TEST_DATA to a folder of real matches")
     return folder
-
-
-@pytest.fixture(scope="session")
-def short_match():
-    """Two simulated minutes at 25 Hz, in two periods."""
-    from jaxfoot.synthetic import simulate
-
-    return simulate(seed=101, minutes=2).match
 
 
 @pytest.fixture(scope="session")

@@ -6,9 +6,6 @@ from pathlib import Path
 
 import pytest
 
-import jaxfoot
-from jaxfoot.synthetic import simulate
-
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 FENCE = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
@@ -34,11 +31,7 @@ def anchors(page):
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if any(examples(p))], ids=lambda p: p.name)
-def test_examples_run(page, short_match, cli, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.syspath_prepend(tmp_path)
-    jaxfoot.write(short_match, "match.parquet")
-    jaxfoot.write(simulate(seed=102, minutes=2).match, "other.parquet")
+def test_examples_run(page, short_match, cli, example_folder, monkeypatch):
     # The demo has tests of its own on the real match, which takes far longer.
     monkeypatch.setattr("jaxfoot.tracking.sample_match", lambda: short_match)
     names = {}

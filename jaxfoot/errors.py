@@ -49,6 +49,18 @@ class Failures(dict[Hashable, str]):
             logger.warning("Skipped: %s", error)
 
 
+def check_fields(settings: object) -> None:
+    """Refuse a dataclass whose values are outside the types and ranges of its annotations."""
+    import msgspec
+
+    for name, hint in type(settings).__annotations__.items():
+        value = getattr(settings, name)
+        try:
+            msgspec.convert(value.item() if hasattr(value, "item") else value, hint)
+        except msgspec.ValidationError as error:
+            raise JaxfootError(f"`{name}=` cannot be {value!r}. {error}.") from None
+
+
 def require_version(what: str, found: object, newest: int) -> None:
     """Refuse a stored file whose format this release does not know."""
     if not isinstance(found, int) or found < 1:

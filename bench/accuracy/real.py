@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 import jaxfoot
+from bench.speed.tables import table
 from jaxfoot.errors import JaxfootError
 from jaxfoot.forecast import TASKS
 from jaxfoot.kernels.devices import tuning
@@ -92,13 +93,9 @@ def _shown(options: Namespace) -> tuple[jaxfoot.Match, np.ndarray]:
 
 def markdown(rows: dict[str, Any]) -> str:
     first = next(iter(rows.values()))["scores"]
-    lines = [
-        f"{first['windows']:,} windows in {first['stretches']} stretches of play.",
-        "",
-        "| Model | Task | ADE (95%) | Players | Ball | MaxErr | FDE | Miss | "
-        "Over velocity (95%) | Over coast (95%) | Scenes seen | Best at |",
-        "|---|---|" + "--:|" * 10,
-    ]
+    header = ["Model", "Task", "ADE (95%)", "Players", "Ball", "MaxErr", "FDE", "Miss"]
+    header += ["Over velocity (95%)", "Over coast (95%)", "Scenes seen", "Best at"]
+    lines = []
 
     def ranged(value: float, ends: list[float | None]) -> str:
         return f"{value:.2f}" + ("" if None in ends else " ({:.2f} to {:.2f})".format(*ends))
@@ -128,8 +125,9 @@ def markdown(rows: dict[str, Any]) -> str:
                 ),
                 *effort,
             ]
-            lines.append("| " + " | ".join(cells) + " |")
-    return "\n".join(lines)
+            lines.append(cells)
+    about = f"{first['windows']:,} windows in {first['stretches']} stretches of play."
+    return f"{about}\n\n{table(header, lines)}"
 
 
 def draw(rows: dict[str, Any], options: Namespace, path: Path) -> None:

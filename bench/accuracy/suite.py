@@ -5,9 +5,9 @@ import json
 from pathlib import Path
 
 from bench.accuracy import real, synthetic
+from bench.measuring import progress
 from jaxfoot.errors import JaxfootError
 from jaxfoot.files import atomic
-from jaxfoot.testing.timing import progress
 
 CONFIGS = Path(__file__).parents[2] / "configs" / "accuracy"
 TABLES = {"synthetic": synthetic, "real": real}

@@ -8,6 +8,7 @@ import jax
 import numpy as np
 
 import jaxfoot
+from bench.speed.tables import table
 from jaxfoot.models.scene import ATTACKER, BALL
 from jaxfoot.scenes import read_scenes
 from jaxfoot.scenes.tasks import GIVEN_ROLES
@@ -71,12 +72,9 @@ def _players_in_paper(name: str) -> float:
 
 
 def markdown(rows: dict[str, Any]) -> str:
-    lines = [
-        "| Model | Task | ADE as printed | Ball | Players | Still | Linear | Attracted | "
-        "Players over the row above | In the paper |",
-        "|---|---|" + "--:|" * 8,
-    ]
-    above = None
+    header = ["Model", "Task", "ADE as printed", "Ball", "Players", "Still", "Linear", "Attracted"]
+    header += ["Players over the row above", "In the paper"]
+    lines, above = [], None
     for name, row in rows.items():
         arch, task = ROWS[name]
         ade = row["ade"]
@@ -87,9 +85,9 @@ def markdown(rows: dict[str, Any]) -> str:
         if above:
             ours = ade["players"] / rows[above]["ade"]["players"]
             ratios = [f"{ours:.2f}", f"{_players_in_paper(name) / _players_in_paper(above):.2f}"]
-        lines.append("| " + " | ".join([f"`{arch}`", task.upper(), *cells, *ratios]) + " |")
+        lines.append([f"`{arch}`", task.upper(), *cells, *ratios])
         above = name
-    return "\n".join(lines)
+    return table(header, lines)
 
 
 def draw(rows: dict[str, Any], options: Namespace, path: Path) -> None:

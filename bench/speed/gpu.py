@@ -10,6 +10,7 @@ from typing import Any
 import jax
 import numpy as np
 
+from bench.measuring import progress
 from bench.speed import ours, tables
 from bench.speed import suite as speed
 from bench.speed.rows import ROWS, Table
@@ -23,7 +24,7 @@ from jaxfoot.runs.bezier import fit_runs
 from jaxfoot.runs.distance import assign
 from jaxfoot.runs.kmeans import ClusterSettings, cluster
 from jaxfoot.testing.latency import complete_scenes
-from jaxfoot.testing.timing import Side, progress, take_turns
+from jaxfoot.testing.timing import Side, take_turns
 
 THROUGHPUT_BATCH = 4096
 NAMES = [name for name in speed.GOALS if name != "batch-paper"]

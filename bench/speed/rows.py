@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from bench.measuring import fastest, host_bytes
 from bench.speed import ours
 from bench.speed.operations import forward_operations
 from bench.speed.workload import Workload
 from jaxfoot.kernels.devices import tuning
-from jaxfoot.testing.timing import Side, fastest, host_bytes, take_turns
+from jaxfoot.testing.timing import Side, take_turns
 
 
 class Row(NamedTuple):

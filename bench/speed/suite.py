@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from bench import machine
+from bench.measuring import progress
 from bench.speed import charts, tables
 from bench.speed.operations import matrix_peak
 from bench.speed.rows import ROWS, Table
@@ -15,7 +16,6 @@ from bench.speed.sweeps import sweep
 from bench.speed.workload import QUICK, Workload
 from jaxfoot.files import atomic, check_output
 from jaxfoot.runtime import one_device_per_core
-from jaxfoot.testing.timing import progress
 
 GOALS = [name for name, row in ROWS.items() if row.goal]
 GROUPS = {"goals": GOALS, "context": [name for name in ROWS if name not in GOALS]}

@@ -6,6 +6,7 @@ from contextlib import nullcontext
 
 import jax
 
+from bench.measuring import progress
 from bench.speed import ours
 from bench.speed.control import control_pair
 from bench.speed.runs import assign_pair
@@ -13,7 +14,7 @@ from bench.speed.tables import duration, table, times
 from jaxfoot import kernels
 from jaxfoot.models import Baller2vec, Fast, Paper
 from jaxfoot.runtime import one_device_per_core
-from jaxfoot.testing.timing import Side, progress, take_turns
+from jaxfoot.testing.timing import Side, take_turns
 
 JOBS: dict[str, Callable[[], Side]] = {
     "`paper`, one scene": lambda: ours.forecasting("", Paper(), 1, 21),

@@ -1,6 +1,7 @@
 """A network with its weights, as functions of scenes. `Model` adds what needs a match."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import jax
@@ -51,7 +52,7 @@ class Predictor:
     def arch(self) -> str:
         return name_of(self.network)
 
-    @property
+    @cached_property
     def protocol(self) -> Protocol:
         return self.network.protocol
 

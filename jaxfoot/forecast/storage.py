@@ -18,7 +18,7 @@ from jaxfoot.forecast.learnt import LearntPlay
 from jaxfoot.forecast.predictor import Predictor
 from jaxfoot.models.functions import initial_variables
 from jaxfoot.models.network import Network
-from jaxfoot.models.protocol import LIMITS
+from jaxfoot.models.protocol import SIZES
 from jaxfoot.models.registry import ARCHITECTURES, Architecture, build, code_options_of, options_of
 from jaxfoot.scenes.units import Units
 
@@ -65,7 +65,7 @@ def save(model: Predictor, folder: PathLike) -> None:
     description = Description(
         format_version=FORMAT_VERSION,
         arch=model.arch,
-        protocol={name: options.pop(name) for name in LIMITS},
+        protocol={name: options.pop(name) for name in SIZES},
         network=options,
         code_options=code_options_of(model.network),
         task=model.task,

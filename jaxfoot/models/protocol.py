@@ -1,11 +1,17 @@
 """The size of a scene in time and agents, from which every other size is derived."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
-from jaxfoot.errors import JaxfootError
+from msgspec import Meta
+
+from jaxfoot.errors import check_fields
 
 PAPER_RATE, PAPER_HISTORY, PAPER_HORIZON = 6.25, 35, 25
-LIMITS = {"rate": 200, "history": 1000, "horizon": 1000, "agents": 512}
+MOST_AGENTS = 512
+SIZES = ("rate", "history", "horizon", "agents")
+"""The fields that a network shares with its protocol."""
+Frames = Annotated[int, Meta(ge=1, le=1000)]
 
 
 @dataclass(frozen=True)
@@ -16,13 +22,13 @@ class Protocol:
     3.0
     """
 
-    rate: float = PAPER_RATE
+    rate: Annotated[float, Meta(gt=0, le=200)] = PAPER_RATE
     """Frames a second."""
-    history: int = PAPER_HISTORY
+    history: Frames = PAPER_HISTORY
     """Observed frames."""
-    horizon: int = PAPER_HORIZON
+    horizon: Frames = PAPER_HORIZON
     """Predicted frames."""
-    agents: int | None = None
+    agents: Annotated[int, Meta(ge=1, le=MOST_AGENTS)] | None = None
     """Exactly so many in each scene. By default two teams and the ball, and more for a crowd."""
     goalkeepers: bool = True
     """Whether scenes cut from a match hold the goalkeepers."""
@@ -30,10 +36,7 @@ class Protocol:
     """Frames at the start of the history that the network never reads."""
 
     def __post_init__(self) -> None:
-        for name, most in LIMITS.items():
-            value = getattr(self, name)
-            if value is not None and not 0 < value <= most:
-                raise JaxfootError(f"`{name}=` must be above 0 and at most {most}, not {value}.")
+        check_fields(self)
 
     @property
     def frames(self) -> int:

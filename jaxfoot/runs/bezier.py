@@ -49,13 +49,21 @@ def bernstein(t: Float[ArrayLike, "*shape"], control_points: int = 4) -> Float[A
 def evaluate(
     controls: Float[ArrayLike, "*curves P 2"], t: Float[ArrayLike, " steps"]
 ) -> Float[Array, "*curves steps 2"]:
-    """Each curve's position at each `t` between 0 and 1."""
+    """Each curve's position at each `t` between 0 and 1.
+
+    >>> evaluate(np.array([[0.0, 0.0], [4.0, 2.0]]), np.array([0.5])).tolist()
+    [[2.0, 1.0]]
+    """
     basis = bernstein(t, np.shape(controls)[-2])
     return jnp.einsum("sp,...pd->...sd", basis, controls, precision="highest")
 
 
 def fit_runs(paths: Paths, control_points: int = 4) -> Float[np.ndarray, "runs P 2"]:
-    """The least-squares curve through each run; the smallest such, if it has too few samples."""
+    """The least-squares curve through each run; the smallest such, if it has too few samples.
+
+    >>> fit_runs(Paths.of([np.linspace([1, 1], [7, 1], 20)]))[0, :, 0].round().tolist()
+    [1.0, 3.0, 5.0, 7.0]
+    """
     check_control_points(control_points)
     return np.concatenate(
         [

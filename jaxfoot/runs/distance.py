@@ -67,7 +67,12 @@ def pack(paths: Paths, control_points: int = 4) -> Packed:
 
 
 def distances(paths: Paths, curves: Float[ArrayLike, "k P 2"]) -> Float[np.ndarray, "runs k"]:
-    """The mean over each run's samples of |dx| + |dy| to each curve."""
+    """The mean over each run's samples of |dx| + |dy| to each curve.
+
+    >>> run = Paths.of([np.linspace([0, 0], [6, 0], 20)])
+    >>> distances(run, np.array([[[0.0, 2.0], [6.0, 2.0]]])).round().tolist()
+    [[2.0]]
+    """
     padded, k = pad_curves(curves)
     packs = (pack(batch, padded.shape[1]) for batch in batches(paths))
     return np.concatenate(
@@ -78,7 +83,12 @@ def distances(paths: Paths, curves: Float[ArrayLike, "k P 2"]) -> Float[np.ndarr
 def assign(
     paths: Paths | Packed, curves: Float[ArrayLike, "k P 2"]
 ) -> tuple[Int[np.ndarray, " runs"], Float[np.ndarray, " runs"]]:
-    """Each run's nearest curve, and its distance."""
+    """Each run's nearest curve, and its distance.
+
+    >>> run = Paths.of([np.linspace([0, 0], [6, 0], 20)])
+    >>> assign(run, np.array([[[0.0, 9.0], [6.0, 9.0]], [[0.0, 2.0], [6.0, 2.0]]]))[0].tolist()
+    [1]
+    """
     padded, k = pad_curves(curves)
     if isinstance(paths, Paths):
         pieces = [assign(pack(batch, padded.shape[1]), curves) for batch in batches(paths)]

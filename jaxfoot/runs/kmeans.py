@@ -6,15 +6,16 @@ rise. The loop therefore stops on its absolute change, and returns the best stat
 
 from dataclasses import dataclass
 from functools import partial
-from typing import Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 from jaxtyping import ArrayLike, Float, Int
+from msgspec import Meta
 
-from jaxfoot.errors import JaxfootError
+from jaxfoot.errors import JaxfootError, check_fields
 from jaxfoot.runs.bezier import check_control_points, moments, run_weights, sum_by_label
 from jaxfoot.runs.distance import (
     MOST_CURVES,
@@ -33,31 +34,26 @@ TRIALS = 8
 
 @dataclass(frozen=True)
 class ClusterSettings:
-    """How run types are learned. `init="random", restarts=1` is the paper's method."""
+    """How run types are learned. `init="random", restarts=1` is the paper's method.
 
-    k: int = 70
+    >>> ClusterSettings(k=10).restarts
+    4
+    """
+
+    k: Annotated[int, Meta(ge=1, le=MOST_CURVES)] = 70
+    """The number of types."""
     control_points: int = 4
     init: Literal["k-means++", "random"] = "k-means++"
-    restarts: int = 4
-    tolerance: float = 1e-4
+    restarts: Annotated[int, Meta(ge=1, le=1000)] = 4
+    """The best of so many starts is kept."""
+    tolerance: Annotated[float, Meta(ge=0)] = 1e-4
     """Stop once the mean distance changes by fewer metres than this."""
-    max_iterations: int = 200
-    seed: int = 0
+    max_iterations: Annotated[int, Meta(ge=1, le=100_000)] = 200
+    seed: Annotated[int, Meta(ge=0)] = 0
 
     def __post_init__(self) -> None:
+        check_fields(self)
         check_control_points(self.control_points)
-        if self.init not in ("k-means++", "random"):
-            raise JaxfootError(f"Unknown start {self.init!r}. Choose k-means++ or random.")
-        limits = {
-            "k": (1, MOST_CURVES),
-            "restarts": (1, 1000),
-            "max_iterations": (1, 100_000),
-            "tolerance": (0, np.inf),
-            "seed": (0, np.inf),
-        }
-        for name, (least, most) in limits.items():
-            if not least <= (value := getattr(self, name)) <= most:
-                raise JaxfootError(f"{name} must lie between {least} and {most}, not {value}.")
 
 
 class Clustering(NamedTuple):
@@ -80,13 +76,18 @@ def cluster(
     """Cluster runs from the best of several seeded starts, or from the centres `start`.
 
     `weights` are as in `fit_clusters`. The same runs and settings give the same result.
+
+    >>> lines = Paths.of([np.linspace([0, 0], end, 20) for end in ([9, 0], [10, 0], [0, 9])])
+    >>> labels = cluster(lines, ClusterSettings(k=2)).labels
+    >>> (labels == labels[0]).tolist()
+    [True, True, False]
     """
     settings = settings or ClusterSettings()
     k, shape = settings.k, (settings.k, settings.control_points, 2)
     if len(paths) < k:
         raise JaxfootError(
             f"{len(paths)} runs cannot fill {k} types. Add matches, or lower k: at most "
-            f"{len(paths)} is possible, and --k {suggest_k(len(paths))} would suit."
+            f"{len(paths)} is possible, and `k={suggest_k(len(paths))}` would suit."
         )
     if start is not None and np.shape(start) != shape:
         raise JaxfootError(f"Expected starting centres of shape {shape}, got {np.shape(start)}.")

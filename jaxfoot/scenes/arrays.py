@@ -14,7 +14,7 @@ from jaxtyping import Bool, Float, Int
 
 from jaxfoot.errors import JaxfootError
 from jaxfoot.files import Kind, PathLike, claim
-from jaxfoot.models.protocol import LIMITS, Protocol
+from jaxfoot.models.protocol import MOST_AGENTS, Protocol
 from jaxfoot.models.scene import ATTACKER, BALL, ROLES
 from jaxfoot.scenes.windows import Windows
 from jaxfoot.tracking import HOME, Match, Pitch, Player
@@ -180,8 +180,8 @@ def _checked(arrays: Mapping[str, Any], name: str) -> Scenes:
         raise JaxfootError(f"`positions` must be {_LAYOUT}, not {positions.shape}.")
     if positions.dtype.kind not in "fiu" or np.isinf(positions).any():
         raise JaxfootError("`positions` must be finite numbers, with NaN for the unseen.")
-    if positions.shape[1] > LIMITS["agents"]:
-        raise JaxfootError(f"A scene may hold {LIMITS['agents']} agents, as {_LAYOUT}.")
+    if positions.shape[1] > MOST_AGENTS:
+        raise JaxfootError(f"A scene may hold {MOST_AGENTS} agents, as {_LAYOUT}.")
     positions = positions.astype(np.result_type(positions, np.float32), copy=False)
     missing = np.isnan(positions)
     if (missing[..., 0] != missing[..., 1]).any():

@@ -16,7 +16,7 @@ from jaxfoot.kernels.devices import tuning
 from jaxfoot.models.baller2vec import Baller2vec
 from jaxfoot.models.functions import initial_variables
 from jaxfoot.models.network import Network
-from jaxfoot.models.protocol import LIMITS
+from jaxfoot.models.protocol import MOST_AGENTS
 from jaxfoot.models.registry import Architecture, build, given_sizes
 from jaxfoot.models.scene import Scene
 from jaxfoot.testing.randomised import random_scene
@@ -61,7 +61,7 @@ def measure_latency(
     protocol, batches = ours.protocol, list(batches)
     usual = [protocol.usual_agents] if protocol.agents else [11, protocol.usual_agents]
     counts = usual if agents is None else list(agents)
-    for name, sizes, most in ("batch", batches, MOST_SCENES), ("agents", counts, LIMITS["agents"]):
+    for name, sizes, most in ("batch", batches, MOST_SCENES), ("agents", counts, MOST_AGENTS):
         if not sizes or not all(1 <= size <= most for size in sizes):
             raise JaxfootError(f"Give {name} sizes from 1 to {most}, not {sizes}.")
     alike = given_sizes(protocol.rate, max(protocol.history, 2), protocol.horizon)

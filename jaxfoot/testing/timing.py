@@ -1,12 +1,8 @@
 """Timing contenders in turns, so that a machine's changing moods fall on all of them alike."""
 
-import ctypes
-import re
-import sys
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 
 import numpy as np
 
@@ -60,42 +56,6 @@ def take_turns(sides: Sequence[Side], seconds: float, rounds: int = ROUNDS) -> N
                 turn.append(_seconds(side.call))
             # A turn's first call finds the caches full of the other side's data.
             side.samples += [taken / side.repeats for taken in turn[1:] or turn]
-
-
-def fastest(candidates: Iterable[Side], seconds: float) -> tuple[Side, dict[str, float | str]]:
-    """The quickest of several ways, and each one's time or why it could not run."""
-    able, trials = [], {}
-    for side in candidates:
-        try:
-            able.append(side.warm())
-        except Exception as error:  # torch.compile needs a C++ compiler, for one.
-            trials[side.label] = f"failed: {type(error).__name__}: {str(error)[:300]}"
-            progress(f"  {side.label} {trials[side.label]}")
-    if not able:
-        raise RuntimeError(f"No opponent could run: {trials}")
-    take_turns(able, seconds, rounds=2)
-    best = min(able, key=lambda side: side.median_s)
-    return best, trials | {side.label: side.median_s for side in able}
-
-
-def host_bytes(call: Callable[[], object]) -> int | None:
-    """How far one call raises the process's resident memory; None except on Linux with glibc."""
-
-    def status(name: str) -> int:
-        return 1024 * int(re.findall(rf"{name}:\s*(\d+)", Path("/proc/self/status").read_text())[0])
-
-    try:
-        ctypes.CDLL("libc.so.6").malloc_trim(0)
-        Path("/proc/self/clear_refs").write_text("5")
-        before = status("VmRSS")
-    except OSError:
-        return None
-    call()
-    return max(status("VmHWM") - before, 0)
-
-
-def progress(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
 
 
 def _seconds(call: Callable[[], object]) -> float:

@@ -9,7 +9,7 @@ from msgspec import structs
 from jaxfoot.errors import JaxfootError
 from jaxfoot.files import PathLike
 from jaxfoot.forecast.model import Model, load
-from jaxfoot.models.protocol import LIMITS, PAPER_HISTORY, PAPER_HORIZON
+from jaxfoot.models.protocol import PAPER_HISTORY, PAPER_HORIZON, SIZES
 from jaxfoot.models.registry import ARCHITECTURES, Architecture, build, options_of
 from jaxfoot.scenes.arrays import Scenes
 from jaxfoot.scenes.tasks import trainable
@@ -28,7 +28,7 @@ def plan(
     """The model to train, without weights unless it is fine-tuned, and its checked settings."""
     given = given_settings(config, overrides)
     arch = given.get("arch") if arch is None else arch
-    options = given.get("network", {}) | {name: given[name] for name in LIMITS if name in given}
+    options = given.get("network", {}) | {name: given[name] for name in SIZES if name in given}
     defaults: dict[str, Any] = {}
     if init is None:
         start = Model(build(arch or Settings.arch), {})
@@ -59,7 +59,7 @@ def plan(
         )
         settings = replace(settings, augment=augment, teachers=teachers)
     task, network = trainable(settings.task, start.network), options_of(start.network)
-    sizes = {name: network.pop(name) for name in LIMITS}
+    sizes = {name: network.pop(name) for name in SIZES}
     settings = replace(settings, arch=start.arch, task=task, network=network, **sizes)
     return replace(start, task=task), settings
 

@@ -4,11 +4,12 @@ import time
 import pytest
 
 from bench.__main__ import main
+from bench.measuring import fastest
 from bench.speed import suite as speed
 from bench.speed.operations import forward_operations
 from bench.speed.workload import QUICK
 from jaxfoot.models import Baller2vec, Fast, Paper
-from jaxfoot.testing.timing import Side, fastest, take_turns
+from jaxfoot.testing.timing import Side, take_turns
 
 TINY = QUICK._replace(
     paper=Paper(width=8, heads=2, hidden=8),

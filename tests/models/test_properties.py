@@ -145,7 +145,7 @@ def test_corrections_to_the_first_guess_vanish_at_known_frames():
         ("paper", {"widht": 64}, "unknown field `widht`"),
         ("fast", {"width": "wide"}, "Expected `int`"),
         ("fast", {"width": 30}, "multiple of heads"),
-        ("fast", {"rate": 0}, "above 0"),
+        ("fast", {"rate": 0}, "cannot be 0"),
         ("os:system", {}, "not a network"),
         ("nowhere:Mine", {}, "Cannot import"),
         ("quick", {}, "Choose from fast"),

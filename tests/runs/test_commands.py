@@ -118,7 +118,7 @@ def test_profile_similar_and_sweep(cli, folder, tmp_path):
     ("command", "message"),
     [
         ("cluster MATCH -o new", "cannot fill 70 types"),
-        ("cluster MATCH --k 0 -o new", "k must lie"),
+        ("cluster MATCH --k 0 -o new", "--k cannot be 0"),
         ("cluster MATCH -o MATCH", "it is a file"),
         ("detect MATCH -o MATCH", "also an input"),
         ("detect MATCH -o new.csv --rule speed=1", "start_speed"),

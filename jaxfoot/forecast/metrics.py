@@ -47,7 +47,7 @@ def error_sums(
     return np.stack([np.stack(pair, -1) for pair in pairs], -2)
 
 
-def mean(sums: Float[np.ndarray, "*groups 2"]) -> Float[np.ndarray, "*groups"]:
+def mean(sums: Float[np.ndarray, "*groups 2"]) -> Float[np.ndarray, "*groups"] | float:
     """Total over count; NaN where nothing was counted."""
     with np.errstate(invalid="ignore", divide="ignore"):
         return sums[..., 0] / sums[..., 1]

@@ -12,7 +12,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
-from jaxtyping import ArrayLike, Float, Int
+from jaxtyping import ArrayLike, Float, Int, Real
 
 from jaxfoot.errors import JaxfootError
 from jaxfoot.kernels.devices import tuning
@@ -47,7 +47,7 @@ def bernstein(t: Float[ArrayLike, "*shape"], control_points: int = 4) -> Float[A
 
 @jax.jit
 def evaluate(
-    controls: Float[ArrayLike, "*curves P 2"], t: Float[ArrayLike, " steps"]
+    controls: Real[ArrayLike, "*curves P 2"], t: Float[ArrayLike, " steps"]
 ) -> Float[Array, "*curves steps 2"]:
     """Each curve's position at each `t` between 0 and 1.
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from jaxtyping import Float
+from jaxtyping import Real
 
 HEADINGS = {
     20: "straight forward",
@@ -15,7 +15,7 @@ HEADINGS = {
 LEVEL_METRES, CENTRAL_METRES, WIDE_METRES = 5.0, 8.0, 18.0
 
 
-def describe(curve: Float[np.ndarray, "steps 2"], members: pd.DataFrame) -> str:
+def describe(curve: Real[np.ndarray, "steps 2"], members: pd.DataFrame) -> str:
     """Such as "Mostly overlap: 21 m straight forward, from wide, behind the team; often LB"."""
     (x, y), (forward, leftward) = curve[0], curve[-1] - curve[0]
     metres = np.linalg.norm(np.diff(curve, axis=0), axis=1).sum()

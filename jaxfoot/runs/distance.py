@@ -6,6 +6,7 @@ run is measured against the curve with the lowest bound. Only the few runs for w
 is lower than that distance are measured against every curve.
 """
 
+from collections.abc import Sequence
 from functools import partial, reduce
 from math import gcd
 from typing import NamedTuple
@@ -14,7 +15,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
-from jaxtyping import ArrayLike, Float, Int
+from jaxtyping import ArrayLike, Float, Int, Real
 
 from jaxfoot.errors import JaxfootError
 from jaxfoot.kernels.devices import tuning
@@ -42,6 +43,9 @@ FAR_AWAY = 1e15
 CURVE_STEP = 72
 """Curves are padded to a multiple of this, so that every k up to the paper's shares one program."""
 
+Curves = Real[ArrayLike, "k P 2"] | Sequence
+"""The control points of k curves, as an array or as nested lists."""
+
 
 class Prepared(NamedTuple):
     """Tiles with their basis, and the sums over equal parts of each run that give the bounds."""
@@ -66,7 +70,7 @@ def pack(paths: Paths, control_points: int = 4) -> Packed:
     return Packed(Prepared(tiles, *summarise(tiles, control_points)), slots)
 
 
-def distances(paths: Paths, curves: Float[ArrayLike, "k P 2"]) -> Float[np.ndarray, "runs k"]:
+def distances(paths: Paths, curves: Curves) -> Float[np.ndarray, "runs k"]:
     """The mean over each run's samples of |dx| + |dy| to each curve.
 
     >>> run = Paths.of([np.linspace([0, 0], [6, 0], 20)])
@@ -81,7 +85,7 @@ def distances(paths: Paths, curves: Float[ArrayLike, "k P 2"]) -> Float[np.ndarr
 
 
 def assign(
-    paths: Paths | Packed, curves: Float[ArrayLike, "k P 2"]
+    paths: Paths | Packed, curves: Curves
 ) -> tuple[Int[np.ndarray, " runs"], Float[np.ndarray, " runs"]]:
     """Each run's nearest curve, and its distance.
 
@@ -103,7 +107,7 @@ def assign(
     return from_slots(nearest, paths.slots), from_slots(gaps, paths.slots)
 
 
-def pad_curves(curves: ArrayLike) -> tuple[Float[np.ndarray, "padded P 2"], int]:
+def pad_curves(curves: ArrayLike | Sequence) -> tuple[Float[np.ndarray, "padded P 2"], int]:
     """Checked curves followed by spare ones, and how many are real."""
     real = np.asarray(curves, np.float32)
     if real.ndim != 3 or real.shape[2] != 2 or not 1 <= len(real) <= MOST_CURVES:

@@ -12,7 +12,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
-from jaxtyping import ArrayLike, Float, Int
+from jaxtyping import ArrayLike, Float, Int, Real
 from msgspec import Meta
 
 from jaxfoot.errors import JaxfootError, check_fields
@@ -135,7 +135,7 @@ def iterate(
     equations: Float[Array, "slots P P+2"],
     centres: Float[Array, "padded P 2"],
     k: Int[ArrayLike, ""],
-    tolerance: Float[ArrayLike, ""],
+    tolerance: Real[ArrayLike, ""],
     max_iterations: Int[ArrayLike, ""],
 ) -> tuple[_State, Array]:
     """Assign and refit until the objective settles. Gives the best state and the step count."""

@@ -3,7 +3,7 @@
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jaxtyping import Array, Bool, Int, PRNGKeyArray
+from jaxtyping import Array, Bool, Int, Key, PRNGKeyArray
 
 from jaxfoot.forecast.gaps import LONGEST_GAP_SECONDS
 from jaxfoot.models.network import Network
@@ -29,7 +29,7 @@ def draw_batch(
     network: Network,
     task: str,
     augment: Augment,
-) -> tuple[Example, PRNGKeyArray]:
+) -> tuple[Example, Key[Array, " scenes"]]:
     """The examples at these places of a batch, each from its share, and a key for each."""
 
     def draw(place: Array, share: Array) -> tuple[Example, PRNGKeyArray]:

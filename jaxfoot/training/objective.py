@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
-from jaxtyping import Array, Float, PRNGKeyArray
+from jaxtyping import Array, Float, Key, PRNGKeyArray
 
 from jaxfoot.forecast.metrics import Measure, per_position
 from jaxfoot.kernels import reverse_mode_only
@@ -28,7 +28,7 @@ class Objective(NamedTuple):
     """Several models' variables, stacked, whose mean forecast is to be learnt."""
 
     def summed(
-        self, params: Params, state: State, examples: Example, keys: PRNGKeyArray
+        self, params: Params, state: State, examples: Example, keys: Key[Array, " scenes"]
     ) -> tuple[Float[Array, ""], State]:
         """The loss, and the state that each scene leaves, both summed over the scenes."""
 
@@ -49,7 +49,12 @@ class Objective(NamedTuple):
         return jax.tree.map(lambda x: x.sum(axis=0, dtype=jnp.float32), each)
 
     def summed_gradient(
-        self, params: Params, state: State, examples: Example, keys: PRNGKeyArray, pieces: int = 1
+        self,
+        params: Params,
+        state: State,
+        examples: Example,
+        keys: Key[Array, " scenes"],
+        pieces: int = 1,
     ) -> tuple[tuple[Float[Array, ""], State], Params]:
         """`summed` and its gradient, taken in at least so many pieces."""
         # Batch statistics need the scenes side by side.

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import jax
 import jax.numpy as jnp
 import optax
-from jaxtyping import Array, Float, Int, PRNGKeyArray
+from jaxtyping import Array, Float, Int, Key, PRNGKeyArray
 
 from jaxfoot.forecast.metrics import Measure
 from jaxfoot.models.functions import Params, State, initial_variables
@@ -86,7 +86,7 @@ def updated(
     objective: Objective,
     optimizer: optax.GradientTransformation,
     examples: Example,
-    keys: PRNGKeyArray,
+    keys: Key[Array, " scenes"],
     pieces: int = 1,
     devices: tuple[str, ...] = (),
     scale: Float[Array, ""] | float = 1.0,

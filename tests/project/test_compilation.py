@@ -13,9 +13,9 @@ COMMANDS = [
     "forecast MATCH --at 30 --scenarios -o out.csv",
     "forecast MATCH --every 5 -o out.csv",
     "evaluate MATCH",
-    "fill MATCH -o out.parquet",
+    "fill MATCH -o out.parquet --overwrite",
     "runs cluster MATCH --no-figures --k K -o types",
-    "runs label MATCH --vocabulary types -o out.csv",
+    "runs label MATCH --vocabulary types -o runs.csv",
     "report MATCH -o out.html",
 ]
 

@@ -26,7 +26,16 @@ def imported(file):
 
 def run_without(libraries, code):
     """Run code in a fresh interpreter, in which importing any of the libraries fails."""
-    block = f"import sys; sys.modules.update(dict.fromkeys({libraries.split()}))\n"
+    block = f"""
+import sys
+
+class Missing:
+    def find_spec(name, *_):
+        if name in {libraries.split()}:
+            raise ModuleNotFoundError(name=name)
+
+sys.meta_path.insert(0, Missing)
+"""
     done = subprocess.run([sys.executable, "-c", block + code], cwd=ROOT, capture_output=True)
     assert done.returncode == 0, done.stderr.decode()
     return done.stdout.decode()

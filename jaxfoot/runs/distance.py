@@ -15,7 +15,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
-from jaxtyping import ArrayLike, Float, Int, Real
+from jaxtyping import ArrayLike, Float, Int
 
 from jaxfoot.errors import JaxfootError
 from jaxfoot.kernels.devices import tuning
@@ -43,8 +43,8 @@ FAR_AWAY = 1e15
 CURVE_STEP = 72
 """Curves are padded to a multiple of this, so that every k up to the paper's shares one program."""
 
-Curves = Real[ArrayLike, "k P 2"] | Sequence
-"""The control points of k curves, as an array or as nested lists."""
+Curves = ArrayLike | Sequence
+"""The control points as (k, P, 2), in an array or nested lists. `pad_curves` checks them."""
 
 
 class Prepared(NamedTuple):
@@ -107,7 +107,7 @@ def assign(
     return from_slots(nearest, paths.slots), from_slots(gaps, paths.slots)
 
 
-def pad_curves(curves: ArrayLike | Sequence) -> tuple[Float[np.ndarray, "padded P 2"], int]:
+def pad_curves(curves: Curves) -> tuple[Float[np.ndarray, "padded P 2"], int]:
     """Checked curves followed by spare ones, and how many are real."""
     real = np.asarray(curves, np.float32)
     if real.ndim != 3 or real.shape[2] != 2 or not 1 <= len(real) <= MOST_CURVES:

@@ -99,7 +99,7 @@ def test_identical_and_tiny_runs_do_no_harm():
 
 
 def test_too_few_runs_says_which_k_would_do():
-    with pytest.raises(JaxfootError, match=r"50 runs cannot fill 70 types.*--k 5 "):
+    with pytest.raises(JaxfootError, match=r"50 runs cannot fill 70 types.*`k=5` "):
         cluster(random_runs(50))
 
 

@@ -21,7 +21,6 @@ from bench.accuracy.value_statistics import (
 from jaxfoot.space import FITTED, ControlModel, Snapshot, pitch_control
 from jaxfoot.space.aims import find_aims
 from jaxfoot.space.control_model import MODEL_FILE
-from jaxfoot.space.snapshots import directions
 from jaxfoot.tracking import NOBODY, Match
 from jaxfoot.tracking.infer.actions import Outcome
 from jaxfoot.tracking.infer.passes import ball_actions
@@ -67,7 +66,7 @@ def passes_of(match: Match) -> Passes:
     kicks = ball_actions(match).passes
     kicks = kicks[np.isin(kicks.outcome, [Outcome.TEAM_MATE, Outcome.OPPONENT, Outcome.OUT])]
     aims = find_aims(match, kicks)
-    end = kicks.end_xy * directions(match, kicks.start, match.team[kicks.player])[:, None]
+    end = kicks.end_xy * match.attack_direction(match.team[kicks.player], kicks.start)[:, None]
     period, time = match.period[kicks.start], match.time[kicks.start]
     late = (period == match.period[-1]) & (time > match.time[-1] - VALIDATION_SECONDS)
     in_line, block = aims.receiver != NOBODY, blocks(period, time)

@@ -42,7 +42,7 @@ def plot_forecast(
         axes.remove()
 
     attack = int(attacking_team(match, first.origin[:1])[0])
-    rightwards = match.home_direction[int(match.period[origin])] == (-1) ** attack
+    rightwards = match.attack_direction(attack, int(origin)) > 0
     figure.suptitle(
         plain(
             f"{match.name}, period {match.period[origin]}, {match.time[origin]:.1f} s: "

@@ -10,7 +10,6 @@ from jaxfoot.report.run_figures import draw_path, player_label
 from jaxfoot.runs.collection import Runs
 from jaxfoot.runs.value import passes_on_offer, run_frames
 from jaxfoot.space import Surface, offside_line, take_snapshots
-from jaxfoot.space.snapshots import directions
 from jaxfoot.space.surface import surface_at
 from jaxfoot.tracking.infer.passes import ball_actions
 from jaxfoot.tracking.match import Match
@@ -99,7 +98,7 @@ def _draw_surface(axes: "Axes", surface: Surface) -> "AxesImage":
         interpolation="bilinear",
     )
     scene = take_snapshots(match, frames, teams)[0]
-    turn = directions(match, frames, teams)[0]
+    turn = match.attack_direction(teams, frames)[0]
     for positions, velocities, colour in zip(scene[1:3], scene[3:], colours, strict=True):
         where, velocity = turn * positions[0], turn * velocities[0]
         axes.plot(*np.stack([where, where + velocity]).transpose(2, 0, 1), c=colour, lw=1.2)

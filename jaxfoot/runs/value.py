@@ -9,7 +9,6 @@ from jaxfoot.runs.value_outcomes import AFTER_SECONDS, frames_later, outcomes
 from jaxfoot.runs.value_space import space_opened
 from jaxfoot.space import best_pass, take_snapshots, threat
 from jaxfoot.space.batches import in_batches
-from jaxfoot.space.snapshots import directions
 from jaxfoot.tracking.infer.actions import BallActions, BallState
 from jaxfoot.tracking.infer.passes import ball_actions
 from jaxfoot.tracking.match import NOBODY, TEAMS, Match
@@ -45,7 +44,7 @@ def measure_value(
     by_run = passes.groupby("row")
     before = passes.worth.where(passes.ball_x.notna()).groupby(passes.row).first()
     best, last = passes.loc[by_run.worth.idxmax()], by_run.nth(-1)
-    finish = match.positions[end, runner] * directions(match, end, match.team[runner])[:, None]
+    finish = match.positions[end, runner] * match.attack_direction(match.team[runner], end)[:, None]
     ball = last[["ball_x", "ball_y"]].to_numpy(np.float32)
     needing_the_ball = pd.DataFrame(
         outcomes(match, actions, runner, start, end)
@@ -89,7 +88,8 @@ def passes_on_offer(
     teams = match.team[runner[row]]
     snapshots, lineup = take_snapshots(match, frames, teams)
     ball = (
-        _passer_position(match, frames, teams, actions) * directions(match, frames, teams)[:, None]
+        _passer_position(match, frames, teams, actions)
+        * match.attack_direction(teams, frames)[:, None]
     )
     # A runner who begins a one-two is compared with the pass that could first come back to him.
     own = np.flatnonzero((actions.last_player[frames] == runner[row])[:-1] & (np.diff(row) == 0))

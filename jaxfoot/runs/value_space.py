@@ -7,7 +7,7 @@ from jaxtyping import Array, Float, Int
 from jaxfoot.space import Snapshot, pitch_control
 from jaxfoot.space.batches import in_batches
 from jaxfoot.space.offside import without_offside
-from jaxfoot.space.snapshots import directions, take_snapshots
+from jaxfoot.space.snapshots import take_snapshots
 from jaxfoot.space.surface import cell_centres
 from jaxfoot.tracking.match import Match
 
@@ -42,7 +42,7 @@ def with_and_without_following(
     others = np.where((lineup.attackers == runner[:, None])[..., None], np.nan, real.attackers)
     real = real._replace(ball=ball, attackers=others)
 
-    turn = directions(match, end, teams)[:, None, None]
+    turn = match.attack_direction(teams, end)[:, None, None]
     who = np.column_stack([runner, lineup.defenders])
     before, after = (match.positions[frames[:, None], who] * turn for frames in (start, end))
     moved = after - before

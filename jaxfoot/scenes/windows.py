@@ -62,8 +62,7 @@ def roles_and_turn(
     role = np.full((len(frames), 1 + len(match.players)), BALL, np.int32)
     role[:, 1:] = np.where(match.goalkeeper[frames], ATTACKING_KEEPER, ATTACKER)
     role[:, 1:] += match.team != attack[:, None]
-    home = np.array([match.home_direction[period] for period in match.period[frames].tolist()])
-    return role, np.where(attack == HOME, home, -home).astype(np.float32)
+    return role, match.attack_direction(attack, frames)
 
 
 def attacking_team(match: Match, frames: Int[np.ndarray, " frames"]) -> Int[np.ndarray, " frames"]:

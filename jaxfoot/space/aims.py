@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from jaxtyping import Bool, Float, Int
 
-from jaxfoot.space.snapshots import Points, Snapshot, directions, take_snapshots
+from jaxfoot.space.snapshots import Points, Snapshot, take_snapshots
 from jaxfoot.tracking.infer.actions import Kicks
 from jaxfoot.tracking.match import NOBODY, Match
 
@@ -33,7 +33,7 @@ def find_aims(match: Match, passes: Kicks) -> Aims:
     """Choose for each pass the team-mate who is most in its line, preferring the nearer."""
     teams = match.team[passes.player]
     snapshots, lineup = take_snapshots(match, passes.start, teams)
-    turn = directions(match, passes.start, teams)
+    turn = match.attack_direction(teams, passes.start)
     ball = (passes.start_xy * turn[:, None]).astype(np.float32)
     heading = np.exp(1j * np.angle(_complex(passes.end_xy - passes.start_xy) * turn))
     offset = _complex(snapshots.attackers - ball[:, None])

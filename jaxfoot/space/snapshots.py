@@ -8,7 +8,7 @@ from jaxtyping import Array, Float, Int
 
 from jaxfoot.errors import JaxfootError
 from jaxfoot.tracking.jumps import is_jump
-from jaxfoot.tracking.match import HOME, Match
+from jaxfoot.tracking.match import Match
 from jaxfoot.tracking.resample import sample
 
 TEAM_SIZE = 11
@@ -74,7 +74,7 @@ def take_snapshots(
     (2, 11, 2)
     """
     seen = sample(match, frames, np.array([-VELOCITY_SECONDS, 0]), with_filled=True)
-    seen = seen.astype(np.float32) * directions(match, frames, teams)[:, None, None, None]
+    seen = seen.astype(np.float32) * match.attack_direction(teams, frames)[:, None, None, None]
     # Index -1, for an empty place, finds this last column.
     seen = np.pad(seen, ((0, 0), (0, 0), (0, 1), (0, 0)), constant_values=np.nan)
     ball, positions, step = seen[:, 1, 0], seen[:, 1, 1:], seen[:, 1, 1:] - seen[:, 0, 1:]
@@ -100,14 +100,6 @@ def take_snapshots(
         ball[missing] - goal
     )
     return snapshots, lineup
-
-
-def directions(
-    match: Match, frames: Int[np.ndarray, " frames"], teams: Int[np.ndarray, " frames"]
-) -> Float[np.ndarray, " frames"]:
-    """The factor, +1 or -1, between the match's coordinates and those of each snapshot."""
-    home = np.array([match.home_direction[period] for period in match.period[frames].tolist()])
-    return np.where(teams == HOME, home, -home).astype(np.float32)
 
 
 def _first(rank: Float[np.ndarray, "frames players"]) -> Int[np.ndarray, "frames places"]:

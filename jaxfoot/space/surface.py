@@ -11,7 +11,7 @@ from jaxfoot.space.batches import in_batches
 from jaxfoot.space.control import pitch_control
 from jaxfoot.space.goal_threat import threat
 from jaxfoot.space.offside import without_offside
-from jaxfoot.space.snapshots import Snapshot, directions, take_snapshots
+from jaxfoot.space.snapshots import Snapshot, take_snapshots
 from jaxfoot.tracking.infer.possession import last_in_possession
 from jaxfoot.tracking.match import NOBODY, TEAMS, Match, Pitch
 from jaxfoot.tracking.resample import tracked_frame
@@ -68,7 +68,7 @@ def surface_at(
 ) -> Surface:
     """The surface in a frame, for a team's passes from `ball`."""
     frames, teams = np.array([frame]), np.array([team])
-    turn = directions(match, frames, teams)[0]
+    turn = match.attack_direction(teams, frames)[0]
     snapshot = Snapshot(*(part[0] for part in take_snapshots(match, frames, teams)[0]))
     snapshot = without_offside(snapshot._replace(ball=turn * ball))
     points = cell_centres(

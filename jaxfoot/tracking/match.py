@@ -94,6 +94,24 @@ class Match(MatchFields):
         """
         return np.concatenate([self.ball[frames, None], self.positions[frames]], axis=-2)
 
+    def attack_direction(
+        self, team: Int[np.ndarray, "..."] | int, frames: Int[np.ndarray, "..."] | int
+    ) -> Float[np.ndarray, "..."]:
+        """+1 where a team attacks towards +x and -1 where it does not, as float32.
+
+        Positions that are multiplied by it have that team attacking towards +x.
+
+        Args:
+            team: `HOME` or `AWAY`, or one of them for each frame.
+            frames: Frame indices.
+
+        >>> match.attack_direction(np.array([HOME, AWAY]), 0).tolist()
+        [1.0, -1.0]
+        """
+        periods, ways = np.array(sorted(self.home_direction.items())).T
+        home = ways[periods.searchsorted(self.period[frames])]
+        return np.where(team == HOME, home, -home).astype(np.float32)
+
     def between(
         self, period: int, start: clock.Time = -np.inf, end: clock.Time = np.inf
     ) -> "Match":

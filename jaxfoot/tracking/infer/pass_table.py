@@ -7,7 +7,7 @@ import numpy as np
 from jaxfoot.errors import JaxfootError
 from jaxfoot.tracking.infer.actions import Kicks, Outcome
 from jaxfoot.tracking.infer.motion import motion_of
-from jaxfoot.tracking.infer.passes import attacking_direction, ball_actions
+from jaxfoot.tracking.infer.passes import ball_actions
 from jaxfoot.tracking.match import TEAMS, Match
 
 if TYPE_CHECKING:
@@ -82,7 +82,7 @@ def _rows(match: Match, kicks: Kicks, kind: str) -> "pd.DataFrame":
             "end_x": end[:, 0].round(2),
             "end_y": end[:, 1].round(2),
             "length": np.hypot(*(end - start).T).round(2),
-            "direction": attacking_direction(match, kicks.start, kicks.player),
+            "direction": match.attack_direction(match.team[kicks.player], kicks.start).astype(int),
             "start_frame": frame_numbers(kicks.start),
             "end_frame": frame_numbers(kicks.end),
         }

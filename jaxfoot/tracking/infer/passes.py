@@ -9,7 +9,7 @@ from jaxfoot.tracking.infer.actions import BallActions, BallState, Kicks, Outcom
 from jaxfoot.tracking.infer.motion import Motion, motion_of
 from jaxfoot.tracking.infer.stoppages import Stoppages, find_stoppages
 from jaxfoot.tracking.infer.touches import on_the_ball
-from jaxfoot.tracking.match import HOME, NOBODY, Match
+from jaxfoot.tracking.match import NOBODY, Match
 
 SHORTEST_PASS, SHORTEST_FAILED_PASS = 2.0, 4.0
 """Metres. A ball that an opponent takes from closer than this was lost in a duel."""
@@ -77,14 +77,6 @@ def ball_actions(match: Match) -> BallActions:
     )
 
 
-def attacking_direction(
-    match: Match, frames: Int[np.ndarray, " kicks"], players: Int[np.ndarray, " kicks"]
-) -> Int[np.ndarray, " kicks"]:
-    """+1 for each player who attacks towards +x in his frame, and -1 for the others."""
-    home = np.array([match.home_direction[period] for period in match.period[frames].tolist()], int)
-    return np.where(match.team[players] == HOME, home, -home)
-
-
 def _journeys(motion: Motion, holder: Int[np.ndarray, " steps"], stoppages: Stoppages) -> Kicks:
     """From each step with a touch to the next, unless play stops or the ball is lost first."""
     start, never = np.flatnonzero(holder != NOBODY), len(holder)
@@ -134,7 +126,8 @@ def _is_pass(motion: Motion, kicks: Kicks) -> Bool[np.ndarray, " kicks"]:
     intercepting[1:] = (kicks.outcome[:-1] == Outcome.OPPONENT) & (
         clock[kicks.start[1:]] - clock[kicks.end[:-1]] < FIRST_TIME_SECONDS
     )
-    forward = attacking_direction(motion.match, motion.frames[kicks.start], kicks.player)
+    match = motion.match
+    forward = match.attack_direction(match.team[kicks.player], motion.frames[kicks.start])
     in_own_box = motion.in_a_box[kicks.start] & (origin.real * forward < 0)
     long = metres > LONGEST_BLOCK
     cleared = intercepting & np.where(
@@ -145,7 +138,7 @@ def _is_pass(motion: Motion, kicks: Kicks) -> Bool[np.ndarray, " kicks"]:
 
 def _is_shot(motion: Motion, kicks: Kicks) -> Bool[np.ndarray, " kicks"]:
     match = motion.match
-    forward = attacking_direction(match, motion.frames[kicks.start], kicks.player)
+    forward = match.attack_direction(match.team[kicks.player], motion.frames[kicks.start])
     # Its first half second shows the aim, before a rebound or the net changes its path.
     aim = motion.past.latest(motion.seen)[np.minimum(kicks.start + 6, kicks.end)]
     origin, end = motion.ball[kicks.start] * forward, motion.ball[aim] * forward

@@ -14,7 +14,8 @@ from bench.speed.operations import matrix_peak
 from bench.speed.rows import ROWS, Table
 from bench.speed.sweeps import sweep
 from bench.speed.workload import QUICK, Workload
-from jaxfoot.files import atomic, check_output
+from jaxfoot.files import atomic
+from jaxfoot.files.outputs import check_output
 from jaxfoot.runtime import one_device_per_core
 
 GOALS = [name for name, row in ROWS.items() if row.goal]

@@ -28,7 +28,6 @@ JOBS: dict[str, Callable[[], Side]] = {
 ON_CPU = [
     ("narrow_heads", "`paper`, one scene"),
     ("narrow_heads", "`paper`, 32 scenes"),
-    ("narrow_heads_gradient", "`paper`, a training step"),
     ("hashed_dropout", "`paper`, a training step"),
     ("cached_attention", "baller2vec++, one scene"),
     ("unfused", "`paper`, one scene"),

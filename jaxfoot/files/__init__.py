@@ -3,7 +3,7 @@
 from jaxfoot.files import kinds
 from jaxfoot.files.kinds import PICTURE_SUFFIXES, TABLE_SUFFIXES, Kind
 from jaxfoot.files.locks import hold_folder
-from jaxfoot.files.outputs import Output, check_output, claim
+from jaxfoot.files.outputs import Output, claim
 from jaxfoot.files.staging import PathLike, atomic, check_place, scratch_folder
 from jaxfoot.files.writers import write_figure, write_table
 
@@ -14,7 +14,6 @@ __all__ = [
     "Output",
     "PathLike",
     "atomic",
-    "check_output",
     "check_place",
     "claim",
     "hold_folder",

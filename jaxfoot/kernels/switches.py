@@ -8,7 +8,6 @@ from jaxfoot.errors import JaxfootError
 
 TWINS = (
     "narrow_heads",
-    "narrow_heads_gradient",
     "cached_attention",
     "summed_attention",
     "hashed_dropout",
@@ -16,11 +15,10 @@ TWINS = (
     "unrolled_players",
 )
 _off = ContextVar("off", default=frozenset[str]())
-_reverse_mode_only = ContextVar("reverse_mode_only", default=False)
 
 
 def is_on(twin: str) -> bool:
-    return twin not in _off.get() and (_reverse_mode_only.get() or "gradient" not in twin)
+    return twin not in _off.get()
 
 
 @contextmanager
@@ -33,13 +31,3 @@ def without(*twins: str) -> Iterator[None]:
         yield
     finally:
         _off.reset(token)
-
-
-@contextmanager
-def reverse_mode_only() -> Iterator[None]:
-    """Allow hand-written gradients, as the training step does. `grad` works on them; `jvp` not."""
-    token = _reverse_mode_only.set(True)
-    try:
-        yield
-    finally:
-        _reverse_mode_only.reset(token)

@@ -33,6 +33,7 @@ _HOMES = {
     "train": "training",
 }
 _PACKAGES = (
+    "filling",
     "forecast",
     "kernels",
     "models",

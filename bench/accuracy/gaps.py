@@ -1,62 +1,39 @@
-"""`python -m bench gaps MATCH`: cut gaps into a match, and fill them three ways."""
+"""`python -m bench gaps MATCH`: hide parts of a match, fill them, and score the result."""
 
 import argparse
-from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-from scipy.interpolate import CubicSpline, make_interp_spline
-
 import jaxfoot
+from bench.accuracy import gaps_camera, gaps_short
 from bench.speed.tables import table
-from jaxfoot.forecast.gaps import LONGEST_GAP_SECONDS
+from jaxfoot.filling import is_broadcast
 
-BANDS = ((0, 1), (1, 3), (3, 6), (0, 6))
-SLOT_SECONDS = 20
-"""Each track gets one gap in each slot of this length, so about a sixth of it is unseen."""
+PARTS = ("short", "camera", "joining")
 
 
 def main(arguments: list[str]) -> None:
     parser = argparse.ArgumentParser(prog="python -m bench gaps", description=__doc__)
     parser.add_argument("match", type=Path)
     parser.add_argument("--model")
+    parser.add_argument("--only", choices=PARTS, action="append")
+    parser.add_argument("--last", type=float, help="fill it all, but score only so many minutes")
     options = parser.parse_args(arguments)
-    rows = compare(jaxfoot.load(options.model), jaxfoot.read(options.match))
-    print(table(["Who", "Gap", "Gaps", "jaxfoot", "Linear", "Cubic spline", "Over linear"], rows))
-
-
-def compare(model: jaxfoot.Model, match: jaxfoot.Match) -> list[list[object]]:
-    """The mean error in metres over all frames cut out, by length of gap."""
-    truth = match.objects()
-    seconds, random = np.zeros(truth.shape[:2]), np.random.default_rng(0)
-    rate, slot = match.frame_rate, int(SLOT_SECONDS * match.frame_rate)
-    for first, stop in match.stretches:
-        for start in range(first, stop - slot + 1, slot):
-            for who in range(truth.shape[1]):
-                length = int(random.uniform(0.2, LONGEST_GAP_SECONDS) * rate)
-                at = start + random.integers(int(rate), slot - length - int(rate))
-                if not np.isnan(truth[at - 1 : at + length + 1, who]).any():
-                    seconds[at : at + length, who] = length / rate
-    holed = np.where(seconds[..., None] > 0, np.nan, truth)
-    ours = model.fill(replace(match, ball=holed[:, 0], positions=holed[:, 1:])).objects()
-
-    guesses, frames = [ours, holed.copy(), holed.copy()], np.arange(len(truth))
-    for who in np.flatnonzero(seconds.any(axis=0)):
-        seen = ~np.isnan(holed[:, who, 0])
-        points = frames[seen], holed[seen, who]
-        guesses[1][:, who] = make_interp_spline(*points, k=1)(frames)
-        guesses[2][:, who] = CubicSpline(*points)(frames)
-    # Across a swap of identities nothing is filled, and so nothing is scored.
-    seconds[np.isnan(ours[..., 0])] = 0
-    errors = np.linalg.norm(np.array(guesses) - truth, axis=-1)
-
-    rows: list[list[object]] = []
-    for name, columns in (("Players", slice(1, None)), ("Ball", slice(1))):
-        for low, high in BANDS:
-            chosen = (seconds[:, columns] > low) & (seconds[:, columns] <= high)
-            if chosen.any():
-                means = errors[:, :, columns][:, chosen].mean(axis=1)
-                count = int((chosen[1:] & ~chosen[:-1]).sum())
-                figures = [f"{value:.2f}" for value in (*means, means[0] / means[1])]
-                rows.append([name, f"{low} to {high} s", count, *figures])
-    return rows
+    model, match, parts = (
+        jaxfoot.load(options.model),
+        jaxfoot.read(options.match),
+        options.only or PARTS,
+    )
+    if "short" in parts:
+        print("Gaps of up to 6 s: mean error in metres.\n")
+        print(table(gaps_short.COLUMNS, gaps_short.compare(model, match, options.last)))
+    if "camera" in parts:
+        broadcast = is_broadcast(match)
+        for name, hide in (gaps_camera.ON_BROADCAST if broadcast else gaps_camera.ON_FULL).items():
+            trial = gaps_camera.Trial(model, match, hide(match), options.last)
+            print(f"\n{name}, {trial.in_view:.1f} players in view: mean error in metres.\n")
+            print(table(gaps_camera.PLAYER_COLUMNS, trial.players()))
+            if not broadcast:
+                print("\n" + table(gaps_camera.TEAM_COLUMNS, trial.teams()))
+    if "joining" in parts:
+        shown = match if is_broadcast(match) else gaps_camera.filmed(match)
+        print("\n" + gaps_camera.joining(shown))

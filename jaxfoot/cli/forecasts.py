@@ -1,4 +1,4 @@
-"""`jaxfoot forecast` and `fill`."""
+"""`jaxfoot forecast`."""
 
 from collections import defaultdict
 from pathlib import Path
@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from jaxfoot import clock
 from jaxfoot.cli.networks import ModelName, OwnClass, load_model
-from jaxfoot.cli.outputs import Overwrite, write_match
+from jaxfoot.cli.outputs import Overwrite
 from jaxfoot.errors import JaxfootError
 from jaxfoot.files import claim, kinds, write_table
 
@@ -86,19 +86,3 @@ def _waypoints(texts: list[str]) -> dict[str, list[tuple[float, float, float]]]:
             ) from None
         points[name].append((seconds, x, y))
     return points
-
-
-@app.command()
-def fill(
-    match: MatchFile,
-    output: Table,
-    model: ModelName = None,
-    arch: OwnClass = None,
-    overwrite: Overwrite = False,
-) -> None:
-    """Restore players and ball that were unseen for up to 6 s, and mark them as filled."""
-    file = claim(output, kinds.MATCH_TABLE, [match], overwrite=overwrite, command="fill")
-    result = load_model(model, arch).fill(match)
-    write_match(result, file)
-    count = 0 if result.filled is None else result.filled.sum()
-    print(f"Wrote {output}, with {count:,} positions marked as filled.")

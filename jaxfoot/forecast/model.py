@@ -143,14 +143,19 @@ class Model(Predictor):
         other = against if against is None or isinstance(against, Model) else load(against)
         return evaluation.evaluate(self, matches, chosen, other, metrics or {}, seed)
 
-    def fill(self, match: Source) -> Match:
+    def fill(self, match: Source, *, whole: bool = False) -> Match:
         """Restore players and ball that were unseen for up to 6 s, and mark them in `filled`.
+
+        Args:
+            match: A `Match`, or anything that `jaxfoot.read` takes.
+            whole: Give every player on the pitch a position in every frame, however long he is
+                out of view, with a `radius`. Anonymous tracks are joined to their players.
 
         >>> int(jaxfoot.load().fill(match).filled.sum())  # Nobody is missing in this one.
         0
         """
         self._require_gap_filling("Gap filling")
-        return gaps.fill(self, read(match))
+        return gaps.fill(self, read(match), whole)
 
     def _require_gap_filling(self, feature: str) -> None:
         if not (self.network.fills_gaps and self.task == "all"):

@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.interpolate import CubicSpline
 
 import jaxfoot
 
@@ -72,3 +73,20 @@ def test_filled_positions_never_reach_a_forecast_or_its_score(bundled, short_mat
         bundled.forecast(filled, at=30).to_frame(), bundled.forecast(match, at=30).to_frame()
     )
     assert bundled.evaluate(filled) == bundled.evaluate(match)
+
+
+def test_the_ball_turns_at_the_player_who_played_it(bundled, short_match):
+    """It goes to a player and on to another, all unseen, where a curve would cut the corner."""
+    match = short_match.between(1, 0, 10)
+    positions = np.broadcast_to(match.positions[0] * 0.2 + (0, -28), match.positions.shape).copy()
+    passers = np.flatnonzero((match.team == 0) & ~match.goalkeeper[0])[:3]
+    corners = np.array([(-12, 0), (0, 12), (12, 0)], np.float32)
+    positions[:, passers] = corners
+    route = corners[[0, 1, 1, 2]].T
+    ball = np.column_stack([np.interp(match.time, [2.5, 4, 6, 7.5], axis) for axis in route])
+    unseen = (match.time > 2.8) & (match.time < 7.2)
+    holed = np.where(unseen[:, None], np.nan, ball).astype(np.float32)
+    filled = bundled.fill(replace(match, positions=positions.astype(np.float32), ball=holed)).ball
+    curve = CubicSpline(match.time[~unseen], ball[~unseen])(match.time)
+    ours, cubic = (np.hypot(*(guess - ball)[unseen].T).mean() for guess in (filled, curve))
+    assert ours < 0.7 * cubic

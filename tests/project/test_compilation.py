@@ -14,6 +14,7 @@ COMMANDS = [
     "forecast MATCH --every 5 -o out.csv",
     "evaluate MATCH",
     "fill MATCH -o out.parquet --overwrite",
+    "fill MATCH --whole -o out.parquet --overwrite",
     "runs cluster MATCH --no-figures --k K -o types",
     "runs label MATCH --vocabulary types -o runs.csv",
     "report MATCH -o out.html",

@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -60,7 +61,8 @@ class Checkpoints:
                 "log": ocp.args.JsonSave({"rows": list(log.rows)}),
             }  # type: ignore[call-arg]
             with self._explained("write"):
-                metrics = None if score is None else [score, step]
+                # Orbax warns on the host's root logger if a checkpoint has no score.
+                metrics = [sys.float_info.max, -step] if score is None else [score, step]
                 self._manager.save(
                     step, args=ocp.args.Composite(**items), metrics=metrics, force=True
                 )

@@ -11,7 +11,7 @@ from jaxfoot.forecast.window_errors import WindowErrors
 from jaxfoot.models.scene import BALL, COVERAGE
 from jaxfoot.scenes.windows import Windows
 
-_FEWEST_TO_CALIBRATE = 1000
+_FEWEST_TO_CALIBRATE = 100
 
 
 def validate(

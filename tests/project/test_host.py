@@ -33,7 +33,8 @@ from jaxfoot.report.page import write_report
 
 jaxfoot.tracking.read_provider(sys.argv[2:], "metrica")
 small = jaxfoot.models.Lstm(width=4, hidden=4)
-jaxfoot.train(sys.argv[1], "model", arch=small, steps=2, batch=2, optimizer="adamw", callback=check)
+clip = jaxfoot.read(sys.argv[1]).between(1, 0, 20)  # Too short to validate on.
+jaxfoot.train(clip, "model", arch=small, steps=2, batch=2, optimizer="adamw", callback=check)
 jaxfoot.load("model").evaluate(jaxfoot.tracking.read_many([sys.argv[1]]))
 write_report(sys.argv[1], "report.html", model=jaxfoot.load("coast"))
 check()

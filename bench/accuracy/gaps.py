@@ -4,11 +4,11 @@ import argparse
 from pathlib import Path
 
 import jaxfoot
-from bench.accuracy import gaps_camera, gaps_short
+from bench.accuracy import gaps_camera, gaps_runs, gaps_short
 from bench.speed.tables import table
 from jaxfoot.filling import is_broadcast
 
-PARTS = ("short", "camera", "joining")
+PARTS = ("short", "camera", "joining", "runs")
 
 
 def main(arguments: list[str]) -> None:
@@ -37,3 +37,6 @@ def main(arguments: list[str]) -> None:
     if "joining" in parts:
         shown = match if is_broadcast(match) else gaps_camera.filmed(match)
         print("\n" + gaps_camera.joining(shown))
+    if "runs" in parts and not is_broadcast(match):
+        print("\nOff-ball runs in the test camera's view, against the same in the full data.\n")
+        print(table(gaps_runs.COLUMNS, gaps_runs.compare(match)))

@@ -13,7 +13,7 @@ from jaxfoot.filling.steps import SLOTS, Steps
 from jaxfoot.tracking.match import NOBODY, Match, Player
 
 
-def whole_pitch(match: Match) -> Match:
+def whole_pitch(match: Match, *, join: bool = True) -> Match:
     """The match with every player who is out of view estimated, and marked in `filled`.
 
     It needs no network, and leaves the ball as it is. `Model.fill` restores the ball too. Players
@@ -21,6 +21,8 @@ def whole_pitch(match: Match) -> Match:
 
     Args:
         match: The match. A vendor's estimates are kept, and those of an earlier call made afresh.
+        join: If False, an anonymous track keeps its own identity, and the player whose it is has
+            no position while it lasts.
 
     >>> from dataclasses import replace
     >>> hidden = np.abs(match.positions[..., :1] - match.ball[:, None, :1]) > 25
@@ -31,7 +33,7 @@ def whole_pitch(match: Match) -> Match:
     steps = Steps(without_estimates(match))
     lineups = Lineups(steps)
     join_anonymous(lineups)
-    whole, holder = _with_tracks_joined(lineups)
+    whole, holder = _prepared(lineups, join)
     assert whole.filled is not None and whole.radius is not None
     estimated, radii = np.zeros_like(whole.goalkeeper), whole.radius[:, 1:]
     for number, frames, path, radius in _estimates(lineups, holder):
@@ -87,8 +89,8 @@ def _estimates(
         yield number, *_paths(his, tracks, steps, places[:, number], radii[:, number])
 
 
-def _with_tracks_joined(lineups: Lineups) -> tuple[Match, np.ndarray]:
-    """A copy with each joined track under its player's name, and the player in each slot."""
+def _prepared(lineups: Lineups, join: bool) -> tuple[Match, np.ndarray]:
+    """A copy to fill, with joined tracks under their players' names, and who holds each slot."""
     match, unnamed = lineups.match, {}
     players = list(match.players)
     for number, slot in enumerate(lineups.slots):
@@ -104,7 +106,7 @@ def _with_tracks_joined(lineups: Lineups) -> tuple[Match, np.ndarray]:
     if match.filled is not None:
         filled = np.pad(match.filled, more)
     for number, slot in enumerate(lineups.slots):
-        for track, frames in slot.joined:
+        for track, frames in slot.joined if join else ():
             frames = frames[np.isnan(positions[frames, holder[frames, number], 0])]
             for values, nothing in (
                 (positions, np.nan),

@@ -13,7 +13,7 @@ from jaxfoot.errors import Failures, JaxfootError
 from jaxfoot.forecast import Model
 from jaxfoot.report.replays import replays
 from jaxfoot.runs.collection import Runs, combine
-from jaxfoot.runs.detection import check_usable, detect
+from jaxfoot.runs.detection import check_usable, runs_in, surroundings
 from jaxfoot.runs.kmeans import ClusterSettings, suggest_k
 from jaxfoot.runs.pull import measure_pull, origins
 from jaxfoot.runs.rules import Rules, as_rules
@@ -64,10 +64,11 @@ def gather(
     count = len(sources.paths if isinstance(sources, Batch) else sources)
     parts, summaries = [], []
     for done, match in enumerate(_usable(sources, rules)):
-        runs = detect(match, rules, value=False).off_ball()
+        around = surroundings(match, rules)
+        runs = runs_in(match, around, rules, value=False).off_ball()
         unseen = ~model.learnt.touches(match, origins(match, runs.table), model.protocol)
         share = -(-most_replays // (count - done))
-        table = _with_replays(match, runs, unseen, model, with_pull, share)
+        table = _with_replays(match, around, runs, unseen, model, with_pull, share)
         most_replays -= table.replay.notna().sum()
         parts.append(replace(runs, table=table))
         summaries.append(summarise(match) | {"trained_on": int((~unseen).sum())})
@@ -99,14 +100,20 @@ def _usable(sources: list[Any] | Batch, rules: Rules) -> Iterator[Match]:
 
 
 def _with_replays(
-    match: Match, runs: Runs, unseen: np.ndarray, model: Model, with_pull: bool, most: int
+    match: Match,
+    around: Match,
+    runs: Runs,
+    unseen: np.ndarray,
+    model: Model,
+    with_pull: bool,
+    most: int,
 ) -> pd.DataFrame:
     """Where not all fit, every player's longest run gets a replay, then their second longest."""
     table = runs.table
     rank = table.groupby(["team", "player"]).distance.rank(method="first", ascending=False)
     kept = np.sort(np.lexsort((-table.distance, rank))[:most])
     pulled = measure_pull(match, runs.take(unseen), model) if with_pull else None
-    table = table.join(replays(match, table.iloc[kept], unseen[kept], model, pulled))
+    table = table.join(replays(match, around, table.iloc[kept], unseen[kept], model, pulled))
     if pulled is None:
         return table.assign(pull=np.nan, drawn=-1)
     strongest = pulled.strongest()

@@ -36,6 +36,7 @@ def series(metres: Float[np.ndarray, "rows steps ..."]) -> list[int]:
 
 def replays(
     match: Match,
+    around: Match,
     table: pd.DataFrame,
     unseen: Bool[np.ndarray, " runs"],
     model: Model,
@@ -43,7 +44,8 @@ def replays(
 ) -> pd.DataFrame:
     """For each run, its packed `replay` and whether that holds a `forecast`.
 
-    Play is turned so that the runner attacks +x. Only the `unseen` runs are forecast.
+    Play is that of `around`, the match's `surroundings`, turned so that the runner attacks +x.
+    Only the `unseen` runs are forecast.
     """
     starts = origins(match, table)
     fair = unseen & has_history(match, starts, model.protocol)
@@ -57,14 +59,17 @@ def replays(
         views = _forecasts(forecasts, origin, run.direction) if forecast else {}
         if pull is not None:
             views |= _pull(pull, run.run, runner, run.direction)
-        replay = _play(match, run, origin, model.protocol)
+        replay = _play(around, len(match.players), run, origin, model.protocol)
         replay |= {"runner": int(runner), "views": views, "trainedOn": not new}
         rows.append((packed(replay), bool(views)))
     return pd.DataFrame(rows, table.index, ["replay", "forecast"])
 
 
-def _play(match: Match, run: Any, origin: int, protocol: Protocol) -> dict[str, Any]:
-    """Times are in steps from the origin. `who` is numbered as in `Forecast`."""
+def _play(match: Match, players: int, run: Any, origin: int, protocol: Protocol) -> dict[str, Any]:
+    """Times are in steps from the origin. `who` is numbered as in `Forecast`.
+
+    `estimated` lists, for each path, the points at which it turns from seen to estimated or back.
+    """
     start, end = (np.array([run.start, run.end]) - match.time[origin]) * protocol.rate
     before, around, most = (
         round(x * protocol.rate) for x in (SECONDS_BEFORE, SECONDS_AROUND, MOST_SECONDS)
@@ -72,9 +77,11 @@ def _play(match: Match, run: Any, origin: int, protocol: Protocol) -> dict[str, 
     steps = np.arange(
         min(-before, int(start) - around), max(min(int(end) + around, most), protocol.horizon) + 1
     )
-    tracks = sample(match, np.array([origin]), steps / protocol.rate, with_filled=True)[0].swapaxes(
-        0, 1
+    tracks, sighted = (
+        sample(match, np.array([origin]), steps / protocol.rate, with_filled)[0].swapaxes(0, 1)
+        for with_filled in (True, False)
     )
+    tracks = tracks[: 1 + players]  # The page knows no others.
     seen = ~np.isnan(tracks[..., 0])
     who, shown = np.flatnonzero(seen.any(1)), np.flatnonzero(seen.any(0))
     return {
@@ -83,8 +90,12 @@ def _play(match: Match, run: Any, origin: int, protocol: Protocol) -> dict[str, 
         "start": float(start),
         "end": float(end),
         "who": who.tolist(),
-        "keepers": (1 + np.flatnonzero(match.goalkeeper[origin])).tolist(),
+        "keepers": (1 + np.flatnonzero(match.goalkeeper[origin, :players])).tolist(),
         "paths": series(tracks[who, shown[0] : shown[-1] + 1] * run.direction),
+        "estimated": [
+            np.flatnonzero(np.diff(row, prepend=False)).tolist()
+            for row in (seen[who] & np.isnan(sighted[who, :, 0]))[:, shown[0] :]
+        ],
     }
 
 

@@ -16,6 +16,7 @@ from jaxfoot.report.pitch import (
     plain,
 )
 from jaxfoot.runs.collection import Runs
+from jaxfoot.runs.detection import surroundings
 from jaxfoot.runs.glitches import mended_motion
 from jaxfoot.runs.motion import Motion, motion
 from jaxfoot.runs.rules import Rules, RunRules, as_rules
@@ -96,10 +97,15 @@ def marked_track(match: Match, runs: Runs, run: int, seconds: float = 12.0) -> "
 
 
 def alignment_steps(match: Match, runs: Runs, run: int) -> "Figure":
-    """A run and its team-mates: as tracked, turned, mirrored and centred on the team."""
+    """A run and its team-mates: as tracked, turned, mirrored and centred on the team.
+
+    Team-mates who were out of view are hollow.
+    """
     one = runs.select(run=run)
     row, player = _locate(match, one)
+    match = surroundings(match, runs.rules)
     mates = (match.team == match.team[player]) & ~match.goalkeeper[row.start_frame]
+    estimated = [False] if match.filled is None else match.filled[row.start_frame, 1:][mates]
     (turn,), _ = one.alignment("pitch")
     (signs,), (centroid,) = one.alignment("team")
     mirrored = "Mirrored to start on the left" if row.side == "right" else "Already on the left"
@@ -111,7 +117,8 @@ def alignment_steps(match: Match, runs: Runs, run: int) -> "Figure":
     }
     figure, panels = pitch_grid(2, 2, match.pitch)
     for axes, (title, (origin, scale)) in zip(panels, steps.items(), strict=True):
-        axes.scatter(*((match.positions[row.start_frame, mates] - origin) * scale).T, color=BLUE)
+        places = (match.positions[row.start_frame, mates] - origin) * scale
+        axes.scatter(*places.T, c=np.where(estimated, "none", BLUE), edgecolors=BLUE)
         axes.plot(*(centroid - origin) * scale, "+", markersize=13, color=INK, zorder=4)
         draw_path(axes, (one.paths[0] - origin) * scale, VERMILION, 2.5)
         axes.set_title(title, fontsize=11)

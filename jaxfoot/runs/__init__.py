@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from jaxfoot.runs.bezier import bernstein, evaluate, fit_clusters, fit_runs
     from jaxfoot.runs.collection import Runs, combine
-    from jaxfoot.runs.detection import detect
+    from jaxfoot.runs.detection import detect, surroundings
     from jaxfoot.runs.distance import assign, distances, pack
     from jaxfoot.runs.kmeans import Clustering, ClusterSettings, cluster, suggest_k
     from jaxfoot.runs.names import NAMES
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 _MODULES = {
     "bezier": ("bernstein", "evaluate", "fit_clusters", "fit_runs"),
     "collection": ("Runs", "combine"),
-    "detection": ("detect",),
+    "detection": ("detect", "surroundings"),
     "distance": ("assign", "distances", "pack"),
     "kmeans": ("Clustering", "ClusterSettings", "cluster", "suggest_k"),
     "names": ("NAMES",),
@@ -68,6 +68,7 @@ __all__ = [
     "save_runs",
     "similar_players",
     "suggest_k",
+    "surroundings",
     "sweep",
     "top_types",
 ]

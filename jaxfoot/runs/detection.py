@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from jaxfoot.errors import JaxfootError
+from jaxfoot.filling import is_broadcast, whole_pitch, without_estimates
 from jaxfoot.runs.collection import Runs, combine
 from jaxfoot.runs.context import situation, team_frame
 from jaxfoot.runs.efforts import whole_runs
@@ -39,7 +40,7 @@ def detect(
             thresholds.
         same_teams: Whether teams known only as home and away are the same two in every match.
         value: Whether to add what came of each off-ball run and what it was worth. Without
-            those columns, detection does not load JAX.
+            those columns, JAX is loaded only for the `surroundings` of broadcast data.
 
     >>> found = detect(match, value=False)
     >>> bool(found.off_ball().table["name"].notna().all())
@@ -50,6 +51,23 @@ def detect(
         return _detect(matches, chosen, value)
     # Unlike a loop variable, map lets go of each match before the next is read.
     return combine(map(lambda match: _detect(match, chosen, value), matches), same_teams)
+
+
+def surroundings(match: Match, rules: Rules | RulesName | None = None) -> Match:
+    """The match in which runs are named, aligned and valued: on broadcast data, the whole pitch.
+
+    Its frames, sightings and player indices are those of `match`.
+
+    Args:
+        match: The match.
+        rules: As for `detect`. The paper's rules go by the players in view alone.
+
+    >>> surroundings(match) is match  # Everybody is in view in this one.
+    True
+    """
+    if not isinstance(as_rules(rules), WholeRules):
+        return match
+    return whole_pitch(match, join=False) if is_broadcast(match) else match
 
 
 def check_usable(match: Match, rules: Rules) -> None:
@@ -71,6 +89,12 @@ def check_usable(match: Match, rules: Rules) -> None:
 
 def _detect(match: Match, rules: Rules, value: bool) -> Runs:
     check_usable(match, rules)
+    return runs_in(match, surroundings(match, rules), rules, value)
+
+
+def runs_in(match: Match, around: Match, rules: Rules, value: bool) -> Runs:
+    """The runs that were seen in a usable match, described in its `surroundings`."""
+    match = without_estimates(match)
     actions = ball_actions(match)
     possession = Possession(match, actions)
     if isinstance(rules, WholeRules):
@@ -79,11 +103,11 @@ def _detect(match: Match, rules: Rules, value: bool) -> Runs:
         cut = paper_runs(match, rules)
     found = sorted(cut, key=lambda run: run.start_frame)
     paths, players = Paths.of(run.path for run in found), player_table(match)
-    table = _table(match, found, paths, players, possession)
+    table = _table(around, found, paths, players, possession)
     if value:
         from jaxfoot.runs.value import measure_value  # It loads JAX.
 
-        values = measure_value(match, table, actions)
+        values = measure_value(around, table, actions)
         split = table.columns.get_loc("ended")
         table = pd.concat([table.iloc[:, :split], values, table.iloc[:, split:]], axis=1)
     return Runs(table, paths, players, period_table(match), rules)

@@ -106,6 +106,7 @@ function viewer() {
     byId("explanation").replaceChildren(...[explain(run, replay, name)].flat());
     byId("heading").textContent = run ? `${run.player.team.name} attack →` : "";
     byId("key").classList.toggle("plain", !view);
+    byId("estimated-key").hidden = !replay?.estimated.some((changes) => changes.length);
     byId("pull-key").hidden = !view?.drawn;
     for (const part of byId("key").querySelectorAll(".ranged")) part.hidden = !view?.radii;
     if (replay) seek(time);

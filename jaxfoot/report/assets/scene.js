@@ -23,10 +23,10 @@ function cast(run, replay) {
     const kit =
       player && (player.team === run.player.team ? run.player.team.kit : 1 - run.player.team.kit);
     const at = (time) => along(replay.paths[row], time - replay.first);
-    return [
-      who,
-      { who, player, kit, at, path: replay.paths[row], colour: player ? `kit-${kit}` : "ball" },
-    ];
+    const isEstimated = (time) =>
+      replay.estimated[row].filter((step) => step <= Math.round(time - replay.first)).length % 2 > 0;
+    const colour = player ? `kit-${kit}` : "ball";
+    return [who, { who, player, kit, at, isEstimated, path: replay.paths[row], colour }];
   };
   return new Map(replay.who.map(member));
 }
@@ -60,6 +60,7 @@ function agentLayer(field, replay, agents, tagged) {
     const step = Math.floor(time - replay.first);
     for (const { agent, trail, node } of parts) {
       place(node, agent.at(time));
+      for (const part of [node, trail]) part.classList.toggle("estimated", agent.isEstimated(time));
       trail.setAttribute(
         "d",
         line([...agent.path.slice(Math.max(0, step - TRAIL_STEPS), step + 1), agent.at(time)]),

@@ -4,11 +4,11 @@ import argparse
 from pathlib import Path
 
 import jaxfoot
-from bench.accuracy import gaps_camera, gaps_runs, gaps_short
+from bench.accuracy import gaps_camera, gaps_possession, gaps_runs, gaps_short
 from bench.speed.tables import table
 from jaxfoot.filling import is_broadcast
 
-PARTS = ("short", "camera", "joining", "runs")
+PARTS = ("short", "camera", "joining", "runs", "possession")
 
 
 def main(arguments: list[str]) -> None:
@@ -40,3 +40,6 @@ def main(arguments: list[str]) -> None:
     if "runs" in parts and not is_broadcast(match):
         print("\nOff-ball runs in the test camera's view, against the same in the full data.\n")
         print(table(gaps_runs.COLUMNS, gaps_runs.compare(match)))
+    if "possession" in parts:
+        print("\nPossession with the ball taken away, in frames of play.\n")
+        print(table(gaps_possession.COLUMNS, gaps_possession.compare(match, options.last)))

@@ -4,7 +4,7 @@ from jaxfoot.tracking.feed import Feed
 from jaxfoot.tracking.infer.actions import BallActions, BallState, Kicks, Outcome
 from jaxfoot.tracking.infer.pass_table import pass_table
 from jaxfoot.tracking.infer.passes import ball_actions
-from jaxfoot.tracking.infer.possession import last_in_possession
+from jaxfoot.tracking.infer.possession import last_in_possession, possession_chance
 from jaxfoot.tracking.io.batches import Batch, read_many
 from jaxfoot.tracking.io.providers import read_provider
 from jaxfoot.tracking.io.reading import read
@@ -32,6 +32,7 @@ __all__ = [
     "ball_actions",
     "last_in_possession",
     "pass_table",
+    "possession_chance",
     "read",
     "read_many",
     "read_provider",

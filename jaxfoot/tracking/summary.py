@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from jaxfoot.tracking.infer.possession import possession_chance
 from jaxfoot.tracking.jumps import is_jump
 from jaxfoot.tracking.match import NOBODY, TEAMS, Match
 
@@ -77,6 +78,12 @@ def _shortcomings(match: Match) -> list[str]:
             "No ball was found. If the table has one under another name, give that with "
             "`ball=`, or its columns ball_x and ball_y with `columns=`."
         )
+        chance = possession_chance(match)[match.in_play]
+        if "possession" in match.inferred and not np.isnan(chance).all():
+            notes.append(
+                "With no ball, possession is inferred from the teams' shapes. Expect it to be "
+                f"right in about {np.nanmean(chance):.0%} of the frames of play."
+            )
     if (match.possession == NOBODY).all():
         notes.append("Could not infer possession: nobody is seen in control of the ball.")
     first, end = match.stretches.T

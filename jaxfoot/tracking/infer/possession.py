@@ -4,7 +4,8 @@ import numpy as np
 from jaxtyping import Bool, Float, Int
 
 from jaxfoot.tracking.infer.lookback import Lookback
-from jaxfoot.tracking.infer.motion import NO_BALL_SECONDS, Motion
+from jaxfoot.tracking.infer.motion import NO_BALL_SECONDS, Motion, motion_of
+from jaxfoot.tracking.infer.team_shape import home_log_odds
 from jaxfoot.tracking.infer.touches import control
 from jaxfoot.tracking.match import AWAY, HOME, NOBODY, Match
 
@@ -16,8 +17,8 @@ HOLE_SECONDS = 1.0
 """A shorter hole in the labels is a pass in flight, which keeps possession."""
 MEMORY_SECONDS = 3.0
 """`team_in_control` looks no further back than this, except for a sight of the ball."""
-SPREAD = 0.15
-"""How much wider than the other, as a log ratio, a team must then be to win possession."""
+SHAPE_LOG_ODDS = 0.1
+"""With no ball, how far the teams' shapes must favour one for it to win possession."""
 
 
 def last_in_possession(match: Match, default: int = NOBODY) -> Int[np.ndarray, " frames"]:
@@ -36,6 +37,23 @@ def last_in_possession(match: Match, default: int = NOBODY) -> Int[np.ndarray, "
     fresh = known | (np.diff(match.period, prepend=-1) != 0)
     team = match.possession[np.maximum.accumulate(np.arange(len(fresh)) * fresh)]
     return np.where(team == NOBODY, default, team).astype(team.dtype)
+
+
+def possession_chance(match: Match) -> Float[np.ndarray, " frames"]:
+    """The chance that `match.possession` is right, judged from the players alone.
+
+    It is for a match with no ball, whose possession is inferred from the teams' shapes. It is NaN
+    where nobody is in possession or a team is out of view, and reads no later frame.
+
+    Args:
+        match: The match.
+
+    >>> bool(np.nanmean(jaxfoot.tracking.possession_chance(match)) > 0.6)
+    True
+    """
+    motion = motion_of(match)
+    side = np.select([match.possession == HOME, match.possession == AWAY], [1, -1], np.nan)
+    return 0.5 + np.tanh(side * home_log_odds(motion)[motion.step_of_frame] / 2) / 2
 
 
 def infer_possession(
@@ -64,9 +82,7 @@ def team_in_control(motion: Motion) -> Int[np.ndarray, " steps"]:
     claim = past.mean(_claim(motion), CONTROL_SECONDS)
     lost = past.since(motion.seen) > NO_BALL_SECONDS
     if lost.any():
-        # The team that has the ball spreads out, and the other closes up.
-        home, away = (_width(motion, team) for team in (HOME, AWAY))
-        claim = np.where(lost, past.mean(np.log(home / away), 2.0) * CONTROL / SPREAD, claim)
+        claim[lost] = home_log_odds(motion)[lost] * CONTROL / SHAPE_LOG_ODDS
     return np.select([claim > CONTROL, claim < -CONTROL], [HOME, AWAY], NOBODY)
 
 
@@ -78,13 +94,3 @@ def _claim(motion: Motion) -> Float[np.ndarray, " steps"]:
     side = np.where(motion.match.team[player] == HOME, 1, -1)
     steps = len(motion.ball)
     return np.bincount(step, odds * side, steps) / (1 + np.bincount(step, odds, steps))
-
-
-def _width(motion: Motion, team: int) -> Float[np.ndarray, " steps"]:
-    y = motion.players[:, motion.match.team == team].imag
-    count = (~np.isnan(y)).sum(axis=1)
-    mean, square = (
-        np.nansum(values, axis=1, dtype=float) / np.where(count > 0, count, np.nan)
-        for values in (y, y**2)
-    )
-    return np.sqrt(np.maximum(square - mean**2, 0)) + 1

@@ -16,7 +16,7 @@ from jaxtyping import Array, Float
 from jaxfoot.filling.steps import SLOTS, TEAM_OF_SLOT
 
 STEPS_PER_CALL = 128
-UNKNOWN_METRES = 15.0
+UNKNOWN_METRES = 6.0
 """How far from his usual place a player may be at the start."""
 
 _dot = partial(jnp.matmul, precision=jax.lax.Precision.HIGHEST)
@@ -78,7 +78,7 @@ def smooth(
         return padded.reshape(-1, STEPS_PER_CALL, *values.shape[1:])
 
     nothing = np.zeros((2, 2 * SLOTS), np.float32), np.zeros((2, 2 * SLOTS, 2 * SLOTS), np.float32)
-    spread = np.diag(np.repeat([UNKNOWN_METRES**2, 4.0], SLOTS)).astype(np.float32)
+    spread = np.diag(np.outer([UNKNOWN_METRES, 1.5], agility).ravel() ** 2).astype(np.float32)
     belief, filtered = (nothing[0], nothing[1] + spread), []
     for inputs in zip(*map(in_calls, (observed, precision, places)), strict=True):
         belief, record = _forwards(DYNAMICS, belief, *inputs, agility.astype(np.float32))

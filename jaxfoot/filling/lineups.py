@@ -9,8 +9,8 @@ from jaxfoot.filling.steps import SLOTS, TEAM_SIZE, Steps
 from jaxfoot.tracking.match import BREAK_SECONDS, NOBODY, Match
 
 BROADCAST_PATIENCE = (120.0, 300.0)
-"""A player has left if he stays unseen for half as long again as anyone else, within these."""
-FULL_PITCH_PATIENCE = (20.0, 300.0)
+"""A player has left once he is unseen for 1.5 times the longest gap, held within these seconds."""
+FULL_PITCH_PATIENCE = (20.0, 20.0)
 BROADCAST_SHARE = 0.9
 """Broadcast tracking places on average less than this share of the players on the pitch."""
 
@@ -34,10 +34,11 @@ def is_broadcast(match: Match) -> bool:
     False
     """
     placed = ~np.isnan(match.positions[:: max(1, len(match.time) // 5000), :, 0])
-    # Somebody who is seen before and after a frame is on the pitch in it, bar a rare return.
-    between = np.maximum.accumulate(placed) & np.maximum.accumulate(placed[::-1])[::-1]
-    expected = np.minimum(between.sum(1), SLOTS).clip(placed.sum(1).max())
-    return bool(placed.sum() < BROADCAST_SHARE * expected.sum())
+    named = np.array([not player.anonymous for player in match.players], bool)
+    in_view = placed.sum(1)
+    expected = min(SLOTS, max(in_view.max(), (placed.any(0) & named).sum()))
+    # With rolling substitutes too there are more names than players, but their number is steady.
+    return bool(in_view.mean() < BROADCAST_SHARE * expected and in_view.std() > 0.5)
 
 
 class Lineups:
@@ -94,6 +95,8 @@ class Lineups:
         slots = [Slot(team, keeper=number < keepers) for number in range(TEAM_SIZE)]
         for keeper, group in ((True, slots[:keepers]), (False, slots[keepers:])):
             players = np.flatnonzero(ours & self.named & (self.in_goal == keeper))
+            if not self.broadcast:  # The game may be small-sided.
+                group = group[: self.seen[players].sum(0).max()]
             stints = [(int(player), np.flatnonzero(self.seen[player])) for player in players]
             fitted = _fit(stints, len(group), self.played, self.patience)
             for player, frames in sorted(fitted, key=lambda stint: stint[1][0]):

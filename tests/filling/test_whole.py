@@ -155,3 +155,12 @@ def test_the_command_stores_the_radius_and_no_forecast_reads_it(
     ]
     ade = [each["tasks"]["mp"]["players"]["ade"] for each in scores]
     assert ade[0] == pytest.approx(ade[1], abs=0.01)
+
+
+def test_a_rolling_substitute_on_the_bench_is_left_there(truth):
+    match = truth.between(1)
+    outfield = np.flatnonzero((match.team == 0) & placed(match)[0] & ~match.goalkeeper[0])
+    away = np.ones_like(match.goalkeeper)
+    away[:, outfield[:4]] = False
+    away[600:1200, outfield[0]], away[600:1200, outfield[4]] = True, False
+    assert set(team_sizes(whole_pitch(hide(match, away)))[0]) == {4}

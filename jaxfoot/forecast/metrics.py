@@ -47,10 +47,10 @@ def error_sums(
     return np.stack([np.stack(pair, -1) for pair in pairs], -2)
 
 
-def mean(sums: Float[np.ndarray, "*groups 2"]) -> Float[np.ndarray, "*groups"] | float:
+def mean(sums: Float[np.ndarray, "*groups 2"]) -> Float[np.ndarray, "*groups"]:
     """Total over count; NaN where nothing was counted."""
     with np.errstate(invalid="ignore", divide="ignore"):
-        return sums[..., 0] / sums[..., 1]
+        return np.asarray(sums[..., 0] / sums[..., 1])
 
 
 def paired_interval(

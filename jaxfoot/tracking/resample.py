@@ -15,10 +15,11 @@ _LONGEST_ORDINARY_STEP = 0.21
 
 def frame_at(
     match: Match, period: int, times: Float[np.ndarray, "*times"] | float
-) -> Int[np.ndarray, "*times"] | np.integer:
+) -> Int[np.ndarray, "*times"]:
     """The period's last frame at or before each time; one before its first if there is none."""
     first, stop = match.period.searchsorted(np.array([period, period + 1], match.period.dtype))
-    return first + match.time[first:stop].searchsorted(times + SAME_INSTANT, "right") - 1
+    later = match.time[first:stop].searchsorted(times + SAME_INSTANT, "right")
+    return np.asarray(first + later - 1)
 
 
 def stretch_of(match: Match, frames: Int[np.ndarray, "*frames"]) -> Int[np.ndarray, "*frames 2"]:

@@ -46,6 +46,10 @@ def main(arguments: list[str]) -> None:
     value_control.score("SkillCorner, last 15 minutes", passes.take(passes.late), train)
     runs = value_runs.cases_of(development)
     value_runs.score("SkillCorner, cross-validated", runs)
+    value_runs.score_intended("SkillCorner", development)
+    if options.labels:
+        value_runs.compare_kinds(runs, pd.read_csv(options.labels))
     for match in map(jaxfoot.read, options.matches):
         value_control.score(match.name, value_control.passes_of(match), train)
         value_runs.score(match.name, value_runs.cases_of(match), runs)
+        value_runs.score_intended(match.name, match)

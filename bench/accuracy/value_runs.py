@@ -1,9 +1,10 @@
 """Whether a run's value, or its pull, predicts being targeted beyond its length and end point.
 
-A pass to a run stops its value from growing, so a test of whole runs favours the ignored ones.
+A whole run includes how everyone moved once a pass was played, so it cannot settle the question.
 The test of each pass that is played during a run uses only what was known by then.
 """
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,11 +12,13 @@ import pandas as pd
 from scipy.special import expit
 from scipy.stats import spearmanr
 
+from bench.accuracy.runs_names import their_names
 from bench.accuracy.value_statistics import auc, blocks, fit_logistic, interval
 from jaxfoot.runs import detect, measure_pull
 from jaxfoot.runs.value import OUTCOMES, passes_on_offer, run_frames
-from jaxfoot.runs.value_outcomes import AFTER_SECONDS, frames_later, meant_for
+from jaxfoot.runs.value_outcomes import AFTER_SECONDS, frames_later, meant_for, went_for
 from jaxfoot.space import threat
+from jaxfoot.space.aims import find_aims
 from jaxfoot.tracking import Match
 from jaxfoot.tracking.infer.passes import ball_actions
 
@@ -49,19 +52,52 @@ def score(name: str, cases: Cases, train: Cases | None = None) -> None:
     """Print what each measure adds, fitted on `train` or else on other stretches of `cases`."""
     rates = ", ".join(f"{cases.runs[what].mean():.0%} {what}" for what in OUTCOMES)
     print(f"Runs, {name}: {len(cases.runs)} off the ball, {rates}")
+    print(f"  unknown: {cases.runs[list(OUTCOMES)].isna().sum().to_dict()}")
+    print(f"  a value of zero: {(cases.runs.value == 0).mean():.0%}")
     for unit, measures in {"runs": ["value", "pull"], "passes": ["value", "control"]}.items():
         for measure in measures:
-            rows = getattr(cases, unit).dropna(subset=measure)
-            known = None if train is None else getattr(train, unit).dropna(subset=measure)
+            rows = getattr(cases, unit).dropna(subset=[measure, "targeted"])
+            known = train and getattr(train, unit).dropna(subset=[measure, "targeted"])
             print(f"  {measure}, on {len(rows)} {unit}: {_compare(measure, rows, known)}")
+
+
+def compare_kinds(cases: Cases, labels: pd.DataFrame) -> None:
+    """Print each kind of run's mean value beside what SkillCorner says of its own such runs."""
+    theirs = labels.groupby(their_names(labels))[["xthreat", "dangerous"]].mean()
+    table = cases.runs.groupby("name").value.agg(["size", "mean"]).join(theirs)
+    print(table.sort_values("mean").round(4).to_string())
+    for column in theirs:
+        print(f"  rank correlation with {column} {spearmanr(table['mean'], table[column])[0]:.2f}")
+    ours, top = (
+        rows.nlargest(len(rows) // 10, by).targeted.mean()
+        for rows, by in ((cases.runs, "value"), (labels, "xthreat"))
+    )
+    print(f"  targeted in the top tenth: {ours:.0%} by value, and {top:.0%} of theirs by xthreat")
+    print(f"  their xthreat's AUC for their targeted {auc(labels.targeted, labels.xthreat):.3f}")
+
+
+def score_intended(name: str, match: Match) -> None:
+    """Print how often the receiver is named from the first half of a completed pass."""
+    passes = ball_actions(match).passes
+    passes = passes[passes.completed]
+    halves = replace(
+        passes,
+        end=(passes.start + passes.end + 1) // 2,
+        end_xy=(passes.start_xy + passes.end_xy) / 2,
+    )
+    guesses = went_for(match, halves), find_aims(match, halves).receiver
+    chased, aimed = (np.mean(guess == passes.receiver) for guess in guesses)
+    print(
+        f"Receivers of {len(passes)} halved passes, {name}: {chased:.0%} named,"
+        f" and {aimed:.0%} from the moment of the kick alone"
+    )
 
 
 def _at_each_pass(match: Match, runs: pd.DataFrame) -> pd.DataFrame:
     actions = ball_actions(match)
     passes, (runner, start, end) = actions.passes, run_frames(match, runs)
-    offers = passes_on_offer(match, runner, start, end, actions).dropna(subset="ball_x")
-    worth = offers.groupby("row").worth
-    offers = offers.assign(value=worth.cummax() - worth.transform("first"))
+    offers = passes_on_offer(match, runs, actions).dropna(subset="added")
+    offers = offers.assign(value=offers.groupby("row").added.cummax().clip(lower=0))
     during = (passes.start > start[:, None]) & (
         match.team[passes.player] == match.team[runner, None]
     )

@@ -145,13 +145,20 @@ def _kick_off(start: float, ended_before: float) -> float:
     return next((float(each) for each in KICK_OFFS if 0 <= start - each < LATE_SECONDS), start)
 
 
+def outcome_words(table: pd.DataFrame) -> pd.Series:
+    """Whether each run was passed to and found, in words; missing where neither is known."""
+    words = table.targeted.map({True: "targeted", False: "not targeted"})
+    missed = (table.targeted.eq(True) & table.received.eq(False)).fillna(False)
+    found = table.received.eq(True).fillna(False)
+    return words.mask(missed, "targeted, not received").mask(found, "received")
+
+
 def _with_outcomes(table: pd.DataFrame) -> pd.DataFrame:
     """What came of each run, in words that a video tool can filter by."""
     if not {"targeted", "received", "shot", "value"} <= set(table):
         return table
-    words = {True: "targeted, not received", False: "not targeted"}
     return table.assign(
-        outcome=table.targeted.map(words).mask(table.received.eq(True).fillna(False), "received"),
+        outcome=outcome_words(table),
         shot_followed=table.shot.map({True: "shot followed", False: "no shot"}),
         value_shown=table.value.map("{:.1%}".format, na_action="ignore"),
     )

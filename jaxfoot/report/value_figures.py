@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from jaxfoot.errors import JaxfootError
+from jaxfoot.report.clips import outcome_words
 from jaxfoot.report.pitch import BALL_COLOUR, INK, TEAM_COLOURS, pitch_grid, plain
 from jaxfoot.report.run_figures import draw_path, player_label
 from jaxfoot.runs.collection import Runs
-from jaxfoot.runs.value import passes_on_offer, run_frames
+from jaxfoot.runs.value import best_offers, passes_on_offer, run_frames
 from jaxfoot.space import Surface, offside_line, take_snapshots
 from jaxfoot.space.surface import surface_at
 from jaxfoot.tracking.infer.passes import ball_actions
@@ -55,9 +56,9 @@ def value_figure(match: Match, runs: Runs) -> "Figure":
     runs = runs.take(runs.table.value.notna())
     if not 0 < len(runs) <= MOST_PANELS:
         raise JaxfootError(f"Choose 1 to {MOST_PANELS} runs that have a value, not {len(runs)}.")
-    runner, start, end = run_frames(match, runs.table)
-    offers = passes_on_offer(match, runner, start, end, ball_actions(match))
-    best = offers.loc[offers.groupby("row").worth.idxmax()]
+    runner = run_frames(match, runs.table)[0]
+    best = best_offers(passes_on_offer(match, runs.table, ball_actions(match)))
+    words = outcome_words(runs.table).fillna("outcome not seen").tolist()
     columns = min(len(runs), 3)
     figure, panels = pitch_grid(-(-len(runs) // columns), columns, match.pitch, width=6)
     for axes in panels[len(runs) :]:
@@ -71,9 +72,8 @@ def value_figure(match: Match, runs: Runs) -> "Figure":
             *np.transpose([ball, target]), c=INK, ls=":", marker="*", ms=11, markevery=[1], zorder=6
         )
         axes.plot(*match.positions[offer.frame, runner[offer.row]], "o", ms=12, c=INK, mfc="none")
-        outcome = "received" if run.received else "targeted" if run.targeted else "not targeted"
         title = (
-            f"{player_label(run)}, period {run.period}, {run.start:.1f} s: {outcome}\n"
+            f"{player_label(run)}, period {run.period}, {run.start:.1f} s: {words[offer.row]}\n"
             f"value {run.value:.2%}, control {run.control:.0%}, space {run.space:.0f} m²"
         )
         axes.set_title(title, fontsize=10)
@@ -97,13 +97,13 @@ def _draw_surface(axes: "Axes", surface: Surface) -> "AxesImage":
         extent=(-x, x, -y, y),
         interpolation="bilinear",
     )
-    scene = take_snapshots(match, frames, teams)[0]
+    scene = take_snapshots(match, frames, teams, surface.ball[None])[0]
     turn = match.attack_direction(teams, frames)[0]
     for positions, velocities, colour in zip(scene[1:3], scene[3:], colours, strict=True):
         where, velocity = turn * positions[0], turn * velocities[0]
         axes.plot(*np.stack([where, where + velocity]).transpose(2, 0, 1), c=colour, lw=1.2)
         axes.plot(*where.T, "o", c=colour, mec="white", ms=7, zorder=4)
-    line = turn * offside_line(scene._replace(ball=turn * surface.ball[None]))[0]
+    line = turn * offside_line(scene)[0]
     axes.plot([line, line], [-y, y], c=INK, ls="--", lw=0.6, alpha=0.6)
     axes.plot(*surface.ball, "o", c="white", mec=BALL_COLOUR, mew=1.5, ms=5, zorder=7)
     axes.text(

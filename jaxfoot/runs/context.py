@@ -4,17 +4,11 @@ import numpy as np
 from jaxtyping import Bool, Float, Int
 
 from jaxfoot.runs.names import Situation
-from jaxfoot.tracking.match import HOME, NOBODY, Match
+from jaxfoot.tracking.match import NOBODY, Match
 
 GLANCES = 7
 """Instants of a run at which the carrier is looked for."""
 PerRun = Int[np.ndarray, " runs"]
-
-
-def attack_direction(match: Match, team: np.ndarray, frames: np.ndarray) -> np.ndarray:
-    """+1 where the team attacks towards +x at that frame, and -1 otherwise."""
-    periods, ways = np.array(sorted(match.home_direction.items())).T
-    return ways[np.searchsorted(periods, match.period[frames])] * np.where(team == HOME, 1, -1)
 
 
 def outfield_centroid(
@@ -28,7 +22,7 @@ def outfield_centroid(
 
 def team_frame(match: Match, runner: PerRun, start: PerRun, end: PerRun) -> dict[str, np.ndarray]:
     """The columns that take a run from the match's coordinates to its team's (section 3.2)."""
-    direction = attack_direction(match, match.team[runner], start)
+    direction = match.attack_direction(match.team[runner], start).astype(int)
     centroid, teammates = outfield_centroid(match, match.team[runner], start)
     origin = match.positions[start, runner]
     centroid = np.where(teammates[:, None] > 0, centroid, origin).astype(np.float32)
@@ -48,7 +42,7 @@ def situation(
 ) -> Situation:
     """What each run's name is decided from. Where it has no carrier, the ball stands in."""
     start, end = ends.T
-    direction = attack_direction(match, match.team[runner], start)
+    direction = match.attack_direction(match.team[runner], start).astype(int)
     glances = np.linspace(start, end, GLANCES, axis=1).round().astype(int)
     carried = np.where(
         carrier[:, None, None] == NOBODY,

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from jaxtyping import Bool, Float
 
-from jaxfoot.runs.context import attack_direction, outfield_centroid
+from jaxfoot.runs.context import outfield_centroid
 from jaxfoot.runs.motion import intervals
 from jaxfoot.tracking.infer.possession import last_in_possession
 from jaxfoot.tracking.match import AWAY, HOME, NOBODY, TEAMS, Match
@@ -77,7 +77,7 @@ def _guess_positions(match: Match) -> list[str]:
     frames = np.arange(0, len(match.time), max(1, len(match.time) // SAMPLED_FRAMES))
     teams = [np.full(len(frames), team) for team in (HOME, AWAY)]
     centroid = np.stack([outfield_centroid(match, team, frames)[0] for team in teams], axis=1)
-    direction = np.stack([attack_direction(match, team, frames) for team in teams], axis=1)
+    direction = np.stack([match.attack_direction(team, frames) for team in teams], axis=1)
     offset = (match.positions[frames] - centroid[:, match.team]) * direction[:, match.team, None]
     seen = np.maximum((~np.isnan(offset[..., 0])).sum(0), 1)
     # Width is taken unsigned, or a winger who swaps flanks would average out as central.

@@ -1,4 +1,4 @@
-"""Whom a pass was meant for, judged from its direction and never from how it ended."""
+"""Where a pass was aimed, judged from its direction and never from how it ended."""
 
 from typing import NamedTuple
 

@@ -19,6 +19,8 @@ PUSHES = (0.0, 2.0, 4.0, 7.0)
 """Metres further towards goal at which it may be aimed."""
 MARGINS = (3.0, 1.0)
 """Metres from the goal lines and touchlines within which a pass would run out."""
+LONGEST_PASS = 50.0
+"""Metres. Control has seen too few longer passes, and overrates a punt at the goalmouth."""
 _LEADS, _PUSHES = (part.reshape(-1, 1).astype(np.float32) for part in np.meshgrid(LEADS, PUSHES))
 
 
@@ -39,7 +41,7 @@ def best_pass(
     """The best of 16 passes to each attacker: to his feet, into his stride and towards goal.
 
     Each field has the snapshot's batch axes and then one for the attackers. An absent attacker,
-    or an unseen ball, has a `control` of 0.
+    an unseen ball or a pass of over 50 m has a `control` of 0.
 
     Args:
         snapshot: The ball and the players, with any leading batch axes.
@@ -70,6 +72,7 @@ def _best_pass(
         targets = jnp.clip(ahead + to_goal * jnp.minimum(_PUSHES / metres, 0.5), -inside, inside)
         alone = Snapshot(ball, player[None], defenders, velocity[None], theirs)
         control = jnp.nan_to_num(pitch_control(alone, targets)) * onside(alone)
+        control *= ((targets - ball[None]) ** 2).sum(-1) < LONGEST_PASS**2
         danger = threat(targets, length)
         best = (control * danger).argmax()
         return targets[best], control[best], danger[best]

@@ -57,7 +57,10 @@ class Lineup(NamedTuple):
 
 
 def take_snapshots(
-    match: Match, frames: Int[np.ndarray, " frames"], teams: Int[np.ndarray, " frames"]
+    match: Match,
+    frames: Int[np.ndarray, " frames"],
+    teams: Int[np.ndarray, " frames"],
+    ball: Float[np.ndarray, "frames 2"] | None = None,
 ) -> tuple[Snapshot, Lineup]:
     """A batch of snapshots, eleven a side whatever the match, and who is who in them.
 
@@ -68,12 +71,15 @@ def take_snapshots(
         match: The tracking data.
         frames: Indices of its frames.
         teams: The attacking team in each, `HOME` or `AWAY`.
+        ball: Where to put the ball in each, in the match's coordinates. By default, where it is.
 
     >>> snapshots, lineup = take_snapshots(match, np.array([100, 200]), np.array([0, 1]))
     >>> snapshots.attackers.shape
     (2, 11, 2)
     """
     seen = sample(match, frames, np.array([-VELOCITY_SECONDS, 0]), with_filled=True)
+    if ball is not None:
+        seen[:, 1, 0] = ball
     seen = seen.astype(np.float32) * match.attack_direction(teams, frames)[:, None, None, None]
     # Index -1, for an empty place, finds this last column.
     seen = np.pad(seen, ((0, 0), (0, 0), (0, 1), (0, 0)), constant_values=np.nan)

@@ -69,8 +69,8 @@ def surface_at(
     """The surface in a frame, for a team's passes from `ball`."""
     frames, teams = np.array([frame]), np.array([team])
     turn = match.attack_direction(teams, frames)[0]
-    snapshot = Snapshot(*(part[0] for part in take_snapshots(match, frames, teams)[0]))
-    snapshot = without_offside(snapshot._replace(ball=turn * ball))
+    snapshot = Snapshot(*(part[0] for part in take_snapshots(match, frames, teams, ball[None])[0]))
+    snapshot = without_offside(snapshot)
     points = cell_centres(
         match.pitch, *(round(size / cell) for size in (match.pitch.length, match.pitch.width))
     )

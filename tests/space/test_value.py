@@ -9,15 +9,15 @@ import pytest
 from jaxfoot import JaxfootError
 from jaxfoot.report.value_figures import control_figure, value_figure
 from jaxfoot.runs import detect
-from jaxfoot.runs.value import COLUMNS, measure_value
+from jaxfoot.runs.value import COLUMNS, measure_value, passes_on_offer
 from jaxfoot.space import control_surface, take_snapshots
 from jaxfoot.synthetic import simulate
 from jaxfoot.tracking import AWAY, HOME, NOBODY, Match, Pitch, Player
-from jaxfoot.tracking.infer.actions import BallActions, Kicks, Outcome
+from jaxfoot.tracking.infer.actions import BallActions, BallState, Kicks, Outcome
 
 PASSER, RUNNER, MATE, MARKER, BACK = range(5)
 TIME = np.arange(80) / 10
-RELEASE, ARRIVAL = 40, 50
+RELEASE, AFTER_THE_RUN = 40, 65
 RUN = pd.DataFrame(
     {"team": "home", "player": "1", "off_ball": [True, False], "start_frame": 10, "end_frame": 49},
     index=[7, 3],
@@ -47,17 +47,19 @@ def play(line=38.0, followed=False, speed=6.0):
     )
 
 
-def passed(match, receiver=RUNNER, towards=None, shot=False):
-    """The passer holds the ball until he plays it to the receiver."""
-    end = match.positions[ARRIVAL, receiver] if towards is None else towards
+def passed(match, receiver=RUNNER, towards=None, shot=False, release=RELEASE):
+    """The passer holds the ball until he plays it to the receiver, who has it a second later."""
+    arrival = release + 10
+    end = match.positions[arrival, receiver] if towards is None else towards
     outcome = Outcome.TEAM_MATE if match.team[receiver] == HOME else Outcome.OPPONENT
-    fields = PASSER, receiver, RELEASE, ARRIVAL, match.ball[RELEASE], end, outcome
+    fields = PASSER, receiver, release, arrival, match.ball[release], end, outcome
     kicks = Kicks(*(np.array([field]) for field in fields))
     frames = np.arange(len(TIME))
-    last = np.where(frames < ARRIVAL, PASSER, receiver)
-    carrier = np.where((frames > RELEASE) & (frames < ARRIVAL), NOBODY, last)
+    last = np.where(frames < arrival, PASSER, receiver)
+    flying = (frames > release) & (frames < arrival)
+    state = np.where(flying, BallState.PASS, BallState.HELD)
     shots = replace(kicks, start=np.array([70]))[: int(shot)]
-    return BallActions(carrier, last, 0 * frames, kicks, shots, kicks[:0])
+    return BallActions(np.where(flying, NOBODY, last), last, state, kicks, shots, kicks[:0])
 
 
 def valued(match, **pass_):
@@ -97,16 +99,71 @@ def test_a_one_two_is_not_compared_with_a_pass_to_oneself():
     match = play()
     actions = passed(match)
     actions.carrier[:11] = actions.last_player[:11] = RUNNER
-    assert measure_value(match, RUN, actions).value[7] == valued(match).value
+    one_two = measure_value(match, RUN, actions).loc[7]
+    assert one_two.value == valued(match).value and one_two.notna().all()
 
 
-def test_value_reads_nothing_after_the_pass_is_played():
+@pytest.mark.parametrize("scene", [{}, {"followed": True}, {"line": 24.0}])
+@pytest.mark.parametrize("release", [8, 14, 26, 38])
+def test_a_run_is_worth_the_same_whether_or_not_the_pass_comes(scene, release):
+    """The earliest pass is played before he sets off, and the nearest line puts him offside."""
+    match = play(**scene)
+    ignored = valued(match, release=AFTER_THE_RUN)
+    actions = passed(match, release=release)
+    match.ball[release + 10 :] = match.positions[release + 10 :, RUNNER]
+    run = RUN.assign(off_ball_start_frame=10, off_ball_end_frame=release + 9)
+    found = measure_value(match, run, actions).loc[7]
+    assert found.received and not ignored.targeted
+    assert found.value == ignored.value > 0.002 and found.control == ignored.control
+
+
+def test_a_player_who_stands_still_gains_nothing_as_the_ball_comes_nearer():
+    match = play(speed=0.0)
+    match.positions[:, PASSER, 0] = match.ball[:, 0] = 5 * TIME - 25
+    assert valued(match).value == 0
+
+
+def test_a_punt_from_the_far_end_is_not_on_offer():
+    match = play()
+    match.positions[:, PASSER, 0] = match.ball[:, 0] = -45
+    assert valued(match).value == 0
+
+
+def test_nothing_is_on_offer_after_a_shot_or_a_turnover():
+    match = play()
+    shot = passed(match, release=AFTER_THE_RUN)
+    shot.state[30:] = BallState.SHOT
+    until_then = measure_value(match, RUN.assign(end_frame=29), shot).value[7]
+    assert measure_value(match, RUN, shot).value[7] == until_then < valued(match).value
+    assert valued(match, receiver=BACK, release=20).value == until_then
+
+
+def test_what_is_on_offer_reads_nothing_later():
     match = play()
     changed = replace(match, positions=match.positions.copy(), ball=match.ball.copy())
     changed.positions[RELEASE + 1 :] += np.random.default_rng(0).normal(0, 0.3, (5, 2))
     changed.ball[RELEASE + 1 :] = match.positions[RELEASE + 1 :, RUNNER]
-    columns = ["value", "control", "space"]
-    assert valued(changed, receiver=BACK)[columns].equals(valued(match)[columns])
+    offers = passes_on_offer(match, RUN[:1], passed(match))
+    others = passes_on_offer(changed, RUN[:1], passed(changed, receiver=BACK))
+    before = offers.frame <= RELEASE
+    assert offers[before].equals(others[before]) and not offers.equals(others)
+
+
+def test_a_failed_ball_into_space_is_for_the_player_who_chases_it():
+    match = play()
+    match.positions[:, MATE] = 12, -6  # In line with the pass, which goes by him.
+    assert valued(match, receiver=BACK, towards=np.array([30.0, 3]), release=25).targeted
+
+
+def test_an_outcome_that_the_tracker_missed_is_unknown():
+    match = play()
+    in_flight, at_his_feet = passed(match, release=38), passed(match, release=AFTER_THE_RUN)
+    in_flight.passes.outcome[:] = Outcome.UNKNOWN
+    for actions in in_flight, at_his_feet:
+        actions.state[47:] = BallState.UNKNOWN
+    aimed, held = (measure_value(match, RUN, each).loc[7] for each in (in_flight, at_his_feet))
+    assert aimed.targeted and aimed.received is pd.NA and aimed.value > 0
+    assert held.targeted is pd.NA and held.received is pd.NA
 
 
 def test_space_is_opened_only_by_a_marker_who_follows():

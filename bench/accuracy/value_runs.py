@@ -1,7 +1,8 @@
 """Whether a run's value, or its pull, predicts being targeted beyond its length and end point.
 
 A whole run includes how everyone moved once a pass was played, so it cannot settle the question.
-The test of each pass that is played during a run uses only what was known by then.
+The test of each pass that is played during a run uses only what was known by then, and so only
+the players in view: estimates of the others draw on later frames.
 """
 
 from dataclasses import replace
@@ -14,7 +15,7 @@ from scipy.stats import spearmanr
 
 from bench.accuracy.runs_names import their_names
 from bench.accuracy.value_statistics import auc, blocks, fit_logistic, interval
-from jaxfoot.runs import detect, measure_pull
+from jaxfoot.runs import detect, measure_pull, surroundings
 from jaxfoot.runs.value import OUTCOMES, passes_on_offer, run_frames
 from jaxfoot.runs.value_outcomes import AFTER_SECONDS, frames_later, meant_for, went_for
 from jaxfoot.space import threat
@@ -85,7 +86,7 @@ def score_intended(name: str, match: Match) -> None:
         end=(passes.start + passes.end + 1) // 2,
         end_xy=(passes.start_xy + passes.end_xy) / 2,
     )
-    guesses = went_for(match, halves), find_aims(match, halves).receiver
+    guesses = went_for(surroundings(match), halves), find_aims(match, halves).receiver
     chased, aimed = (np.mean(guess == passes.receiver) for guess in guesses)
     print(
         f"Receivers of {len(passes)} halved passes, {name}: {chased:.0%} named,"
@@ -109,7 +110,7 @@ def _at_each_pass(match: Match, runs: pd.DataFrame) -> pd.DataFrame:
         {
             "row": row,
             "frame": frame,
-            "targeted": meant_for(match, passes)[kick] == who,
+            "targeted": meant_for(surroundings(match), passes)[kick] == who,
             "distance": np.linalg.norm(now - match.positions[start[row], who], axis=1),
             "x": now[:, 0] * runs.direction.to_numpy()[row],
             "y": now[:, 1],

@@ -9,6 +9,7 @@ from jaxfoot.report.clips import outcome_words
 from jaxfoot.report.pitch import BALL_COLOUR, INK, TEAM_COLOURS, pitch_grid, plain
 from jaxfoot.report.run_figures import draw_path, player_label
 from jaxfoot.runs.collection import Runs
+from jaxfoot.runs.detection import surroundings
 from jaxfoot.runs.value import best_offers, passes_on_offer, run_frames
 from jaxfoot.space import Surface, offside_line, take_snapshots
 from jaxfoot.space.surface import surface_at
@@ -56,8 +57,9 @@ def value_figure(match: Match, runs: Runs) -> "Figure":
     runs = runs.take(runs.table.value.notna())
     if not 0 < len(runs) <= MOST_PANELS:
         raise JaxfootError(f"Choose 1 to {MOST_PANELS} runs that have a value, not {len(runs)}.")
+    actions, match = ball_actions(match), surroundings(match, runs.rules)
     runner = run_frames(match, runs.table)[0]
-    best = best_offers(passes_on_offer(match, runs.table, ball_actions(match)))
+    best = best_offers(passes_on_offer(match, runs.table, actions))
     words = outcome_words(runs.table).fillna("outcome not seen").tolist()
     columns = min(len(runs), 3)
     figure, panels = pitch_grid(-(-len(runs) // columns), columns, match.pitch, width=6)
@@ -97,15 +99,24 @@ def _draw_surface(axes: "Axes", surface: Surface) -> "AxesImage":
         extent=(-x, x, -y, y),
         interpolation="bilinear",
     )
-    scene = take_snapshots(match, frames, teams, surface.ball[None])[0]
+    scene, lineup = take_snapshots(match, frames, teams, surface.ball[None])
     turn = match.attack_direction(teams, frames)[0]
-    for positions, velocities, colour in zip(scene[1:3], scene[3:], colours, strict=True):
+    seen = (
+        np.ones(len(match.players), bool)
+        if match.filled is None
+        else ~match.filled[surface.frame, 1:]
+    )
+    for positions, velocities, who, colour in zip(
+        scene[1:3], scene[3:], lineup, colours, strict=True
+    ):
         where, velocity = turn * positions[0], turn * velocities[0]
         axes.plot(*np.stack([where, where + velocity]).transpose(2, 0, 1), c=colour, lw=1.2)
-        axes.plot(*where.T, "o", c=colour, mec="white", ms=7, zorder=4)
+        real = seen[who[0]] & (who[0] >= 0)
+        axes.plot(*where[real].T, "o", c=colour, mec="white", ms=7, zorder=4)
+        axes.plot(*where[~real].T, "o", c="white", mec=colour, mew=1.5, ms=6, zorder=4)
     line = turn * offside_line(scene)[0]
     axes.plot([line, line], [-y, y], c=INK, ls="--", lw=0.6, alpha=0.6)
-    axes.plot(*surface.ball, "o", c="white", mec=BALL_COLOUR, mew=1.5, ms=5, zorder=7)
+    axes.plot(*surface.ball, "o", c=BALL_COLOUR, mec="white", ms=6, zorder=7)
     axes.text(
         0,
         y + 0.3,

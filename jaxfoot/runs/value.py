@@ -28,7 +28,7 @@ def measure_value(
     """The `COLUMNS` for one match's runs, indexed like `table`, and missing unless off the ball.
 
     Args:
-        match: The match in which the runs were detected.
+        match: The `surroundings` of the match in which the runs were detected.
         table: Its runs, with `team`, `player`, `off_ball`, `start_frame` and `end_frame`.
         actions: The result of `ball_actions(match)`, if it is at hand.
 

@@ -7,6 +7,8 @@ from jaxtyping import Float
 
 from jaxfoot.clock import Time, seconds
 from jaxfoot.errors import JaxfootError
+from jaxfoot.filling import whole_pitch
+from jaxfoot.filling.lineups import is_broadcast
 from jaxfoot.space.batches import in_batches
 from jaxfoot.space.control import pitch_control
 from jaxfoot.space.goal_threat import threat
@@ -46,7 +48,8 @@ def control_surface(
     """The chance that a pass from the ball to each place is kept. Offside players are left out.
 
     Args:
-        match: The tracking data.
+        match: The tracking data. In a broadcast, the players out of view are estimated first. To
+            do that once for many surfaces, pass `jaxfoot.runs.surroundings(match)`.
         at: Seconds on the match's clock, or a reading such as `"12:30"`.
         period: By default, the first that has that time.
         team: Who passes: `"home"`, `"away"` or a team's name. By default, the team in possession.
@@ -60,6 +63,8 @@ def control_surface(
     frame = tracked_frame(match, at, period)
     if np.isnan(match.ball[frame]).any():
         raise JaxfootError(f"The ball is not seen at {seconds(at):g} s. Choose another time.")
+    if is_broadcast(match):
+        match = whole_pitch(match, join=False)
     return surface_at(match, frame, _passing_team(match, frame, team), match.ball[frame], cell)
 
 

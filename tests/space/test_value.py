@@ -11,6 +11,7 @@ from jaxfoot.report.value_figures import control_figure, value_figure
 from jaxfoot.runs import detect
 from jaxfoot.runs.value import COLUMNS, measure_value, passes_on_offer
 from jaxfoot.space import control_surface, take_snapshots
+from jaxfoot.space.surface import surface_at
 from jaxfoot.synthetic import simulate
 from jaxfoot.tracking import AWAY, HOME, NOBODY, Match, Pitch, Player
 from jaxfoot.tracking.infer.actions import BallActions, BallState, Kicks, Outcome
@@ -213,3 +214,14 @@ def test_a_new_match_compiles_nothing(short_match, compilations):
     assert not compilations
     assert len(value_figure(other, runs.take([0, 1])).axes) == 2
     assert control_figure(surface).axes[0].images[0].get_array().shape == (70, 107)
+
+
+def test_a_broadcast_surface_has_the_players_out_of_view(short_match):
+    hidden = np.abs(short_match.positions[..., :1] - short_match.ball[:, None, :1]) > 15
+    broadcast = replace(short_match, positions=np.where(hidden, np.nan, short_match.positions))
+    truth, surface = control_surface(short_match, 20), control_surface(broadcast, 20)
+    in_view = surface_at(broadcast, truth.frame, truth.team, truth.ball)
+    estimated, left_out = (
+        np.abs(each.control - truth.control).mean() for each in (surface, in_view)
+    )
+    assert estimated < left_out

@@ -28,7 +28,7 @@ FEET_METRES, AIM = 0.25, 0.13
 UNTOUCHED, UNEXPLAINED = 1e-2, 1e-7
 """The weights left to the first guess: that nobody touched it, and that no chain fits."""
 TRUST = 0.85
-RADIUS_SPEED, RADIUS_METRES = 4.0, 0.4
+"""How far the first guess is drawn towards the mean of the chains."""
 _GAPS_AT_ONCE = 64
 _STEP = np.arange(STEPS + 1, dtype=np.float32)
 
@@ -55,7 +55,7 @@ def ball_paths(
 
 def ball_radii(gaps: Gaps, clock: Float[np.ndarray, " frames"]) -> Float[np.ndarray, " points"]:
     """The radius that holds the ball nine times in ten, from the time to each sighting."""
-    return RADIUS_METRES + RADIUS_SPEED * (1 / gaps.from_sightings(clock)).sum(0) ** -1.25
+    return 0.3 + 7.5 * (1 / gaps.from_sightings(clock)).sum(0) ** -1.5
 
 
 def _mean_chain(

@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+from bench.accuracy.gaps_camera import filmed
+from jaxfoot import load
 from jaxfoot.report.page import write_report
 from jaxfoot.runs import measure_pull
 from jaxfoot.runs.pull import origins, runners
@@ -173,3 +175,13 @@ def test_a_match_without_runs_says_so(open_page, match, tmp_path):
     expect(page.locator("#teams .notice")).to_contain_text("No off-ball run was found")
     expect(page.locator(".team")).to_have_count(2)
     expect(page.locator("#data")).to_contain_text("Possession")
+
+
+def test_players_out_of_view_are_drawn_as_estimates(open_page, tmp_path):
+    match = filmed(simulate(5, minutes=8, frame_rate=10).match)
+    write_report(match, tmp_path / "page.html", model=load("velocity"), types=2, pull=False)
+    page = open_page(tmp_path / "page.html")
+    watch_row(page, 0)
+    expect(page.locator("#estimated-key")).to_be_visible()
+    assert page.locator("#stage .agent:not(.ball)").count() == 22
+    assert 0 < page.locator("#stage .agent.estimated").count() < 20

@@ -60,9 +60,12 @@ class Lineups:
         self.slots = [slot for team in (0, 1) for slot in self._team_slots(team)]
 
     def has_left(self, slot: Slot, last_seen: int) -> bool:
-        """Whether a player who is never seen after this frame has left the pitch."""
-        unseen = self.played[-1] - self.played[last_seen]
-        return bool(unseen > self.patience) and not (slot.keeper and self.broadcast)
+        """Whether a slot's last player, who is never seen after this frame, has left the pitch."""
+        if not slot.stints or self.played[-1] - self.played[last_seen] <= self.patience:
+            return False
+        # A name that never came back into view is a broken track, whose player goes on.
+        returned = (np.diff(self.played[slot.stints[-1][1]]) > 1).any()
+        return not self.broadcast or bool(returned and not slot.keeper)
 
     def holders(self, unnamed: dict[int, int]) -> Int[np.ndarray, "frames slots"]:
         """The player in each slot, or NOBODY. `unnamed` has the players of slots with no name."""
@@ -74,7 +77,7 @@ class Lineups:
             for (_, old), (player, new) in zip(slot.stints, slot.stints[1:], strict=False):
                 holder[self._change(old[-1], new[0]) :, number] = player
             first, last = min(each[0] for each in pieces), max(each[-1] for each in pieces)
-            if slot.stints and self.has_left(slot, last):
+            if self.has_left(slot, last):
                 holder[last + 1 :, number] = NOBODY
             if not self.broadcast and self.played[first] > self.patience:
                 holder[:first, number] = NOBODY

@@ -105,7 +105,7 @@ def alignment_steps(match: Match, runs: Runs, run: int) -> "Figure":
     row, player = _locate(match, one)
     match = surroundings(match, runs.rules)
     mates = (match.team == match.team[player]) & ~match.goalkeeper[row.start_frame]
-    estimated = [False] if match.filled is None else match.filled[row.start_frame, 1:][mates]
+    estimated = mates & (match.filled is not None and match.filled[row.start_frame, 1:])
     (turn,), _ = one.alignment("pitch")
     (signs,), (centroid,) = one.alignment("team")
     mirrored = "Mirrored to start on the left" if row.side == "right" else "Already on the left"
@@ -118,7 +118,9 @@ def alignment_steps(match: Match, runs: Runs, run: int) -> "Figure":
     figure, panels = pitch_grid(2, 2, match.pitch)
     for axes, (title, (origin, scale)) in zip(panels, steps.items(), strict=True):
         places = (match.positions[row.start_frame, mates] - origin) * scale
-        axes.scatter(*places.T, c=np.where(estimated, "none", BLUE), edgecolors=BLUE)
+        axes.scatter(
+            places[:, 0], places[:, 1], c=np.where(estimated[mates], "none", BLUE), edgecolors=BLUE
+        )
         axes.plot(*(centroid - origin) * scale, "+", markersize=13, color=INK, zorder=4)
         draw_path(axes, (one.paths[0] - origin) * scale, VERMILION, 2.5)
         axes.set_title(title, fontsize=11)

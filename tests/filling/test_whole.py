@@ -164,3 +164,13 @@ def test_a_rolling_substitute_on_the_bench_is_left_there(truth):
     away[:, outfield[:4]] = False
     away[600:1200, outfield[0]], away[600:1200, outfield[4]] = True, False
     assert set(team_sizes(whole_pitch(hide(match, away)))[0]) == {4}
+
+
+def test_tracks_that_take_a_new_name_at_each_return_still_make_eleven(shown):
+    table = shown.to_frame()
+    track = table.team + table.player
+    returns = (table.groupby(track).time.diff().abs() > 0.3).groupby(track).cumsum()
+    broken = table.player.isin(["3", "7", "9"])
+    table["player"] = table.player.mask(broken, table.player + "_" + returns.astype(str))
+    sizes = team_sizes(whole_pitch(jaxfoot.read(table)))
+    assert sizes.max() == 11 and sizes.mean() > 10.95

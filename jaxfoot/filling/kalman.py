@@ -13,7 +13,7 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, Float
 
-from jaxfoot.filling.steps import SLOTS, TEAM_OF_SLOT
+from jaxfoot.filling.steps import SLOTS, TEAM_OF_SLOT, TEAM_SIZE
 
 STEPS_PER_CALL = 128
 UNKNOWN_METRES = 6.0
@@ -94,11 +94,26 @@ def smooth(
     return mean, np.maximum(variance, 1e-3)
 
 
-def _transition(rules: Dynamics) -> Float[Array, "state state"]:
-    """The state is every departure, and then how much each changed in the last step."""
-    one, mates = jnp.eye(SLOTS), TEAM_OF_SLOT[:, None] == TEAM_OF_SLOT
-    keep = rules.momentum * one + rules.team_momentum * mates / (SLOTS / 2)
-    return jnp.block([[one - rules.pull * one, keep], [-rules.pull * one, keep]])
+def _kept(rules: Dynamics, changes: Float[Array, "slots n"]) -> Float[Array, "slots n"]:
+    """What is left of each player's velocity after a step. The map is its own transpose."""
+    teams = changes.reshape(2, TEAM_SIZE, -1)
+    kept = rules.momentum * teams + rules.team_momentum * teams.mean(1, keepdims=True)
+    return kept.reshape(changes.shape)
+
+
+def _advance(rules: Dynamics, states: Float[Array, "state n"]) -> Float[Array, "state n"]:
+    """The transition matrix times each column, without the cost of a matrix product.
+
+    A state is every departure, and then how much each changed in the last step.
+    """
+    change = _kept(rules, states[SLOTS:]) - rules.pull * states[:SLOTS]
+    return jnp.concatenate([states[:SLOTS] + change, change])
+
+
+def _retreat(rules: Dynamics, states: Float[Array, "state n"]) -> Float[Array, "state n"]:
+    """The transpose of `_advance`."""
+    both = states[:SLOTS] + states[SLOTS:]
+    return jnp.concatenate([states[:SLOTS] - rules.pull * both, _kept(rules, both)])
 
 
 def _shocks(rules: Dynamics, places: Array, agility: Array) -> Float[Array, "steps slots slots"]:
@@ -115,8 +130,6 @@ def _shocks(rules: Dynamics, places: Array, agility: Array) -> Float[Array, "ste
 def _forwards(
     rules: Dynamics, belief: tuple, observed: Array, precision: Array, places: Array, agility: Array
 ) -> tuple[tuple, tuple]:
-    move = _transition(rules)
-
     def step(belief: tuple, inputs: tuple) -> tuple[tuple, tuple]:
         (mean, covariance), (value, weight, shocks) = belief, inputs
         rows = covariance[:SLOTS]
@@ -126,9 +139,10 @@ def _forwards(
         )
         whiten = jax.scipy.linalg.solve_triangular(root, jnp.diag(weight), lower=True)
         surprise, gain = _dot(whiten, value - mean[:SLOTS]), _dot(whiten, rows)
-        after = _dot(_dot(move, covariance - _dot(gain.T, gain)), move.T) + jnp.tile(shocks, (2, 2))
-        ahead = _dot(move, mean + _dot(surprise, gain)), (after + after.T) / 2
-        return ahead, (mean[:SLOTS], rows, whiten, surprise)
+        after = _advance(rules, _advance(rules, covariance - _dot(gain.T, gain)).T)
+        after = (after + after.T) / 2 + jnp.tile(shocks, (2, 2))
+        ahead = _advance(rules, (mean + _dot(surprise, gain))[:, None])[:, 0]
+        return (ahead, after), (mean[:SLOTS], rows, whiten, gain, surprise)
 
     return jax.lax.scan(
         step, belief, (observed, jnp.sqrt(precision), _shocks(rules, places, agility))
@@ -139,14 +153,16 @@ def _forwards(
 @jax.vmap
 def _backwards(rules: Dynamics, later: tuple, record: tuple) -> tuple[tuple, tuple]:
     """Durbin and Koopman's backward pass, which inverts nothing."""
-    move = _transition(rules)
 
     def step(later: tuple, inputs: tuple) -> tuple[tuple, tuple]:
-        (score, information), (mean, rows, whiten, surprise) = later, inputs
-        seen = jnp.pad(whiten, ((0, 0), (0, SLOTS)))
-        onward = move - _dot(_dot(move, _dot(whiten, rows).T), seen)
-        score = _dot(surprise, seen) + _dot(score, onward)
-        information = _dot(seen.T, seen) + _dot(_dot(onward.T, information), onward)
+        (score, information), (mean, rows, whiten, gain, surprise) = later, inputs
+        score = _retreat(rules, score[:, None])[:, 0]
+        score = score.at[:SLOTS].add(_dot(surprise - _dot(gain, score), whiten))
+        information, update = _retreat(rules, _retreat(rules, information).T), _dot(gain.T, whiten)
+        through = _dot(information, update)
+        corner = _dot(update.T, through) + _dot(whiten.T, whiten)
+        side = jnp.pad(through - jnp.pad(corner, ((0, SLOTS), (0, 0))) / 2, ((0, 0), (0, SLOTS)))
+        information = (information + information.T) / 2 - side - side.T
         variance = jnp.diag(rows) - (_dot(rows, information) * rows).sum(1)
         return (score, information), (mean + _dot(rows, score), variance)
 

@@ -3,7 +3,7 @@
 import numpy as np
 from jaxtyping import Bool, Float, Int
 
-from jaxfoot.filling.steps import TEAM_OF_SLOT, blurred, bridged, mean_of
+from jaxfoot.filling.steps import TEAM_OF_SLOT, blurred, bridged, mean_of, regress
 
 TEAM_PENALTY, PLAYER_PENALTY = 40.0, 300.0
 """It takes about this many seconds of evidence to believe half of an effect."""
@@ -54,7 +54,5 @@ def usual_places(
 def _ridge(clues: np.ndarray, values: np.ndarray, weight: np.ndarray, penalty: float) -> np.ndarray:
     """The fitted values of a weighted ridge regression with a free intercept."""
     share = weight / max(weight.sum(), 1e-9)
-    clues, mean = clues - share @ clues, share @ values
-    weighted = clues.T * weight
-    gram = weighted @ clues + penalty * np.eye(clues.shape[1])
-    return mean + clues @ np.linalg.solve(gram, weighted @ (values - mean))
+    clues, mean = clues - np.einsum("s,sc->c", share, clues), np.einsum("s,sv->v", share, values)
+    return mean + np.einsum("sc,cv->sv", clues, regress(clues, values - mean, weight, penalty))

@@ -94,6 +94,19 @@ def mean_of(values: np.ndarray, counted: np.ndarray, axis: int) -> np.ndarray:
     return np.where(counted[..., None], values, 0).sum(axis) / np.where(count, count, np.nan)
 
 
+def regress(
+    clues: Float[np.ndarray, "rows clues"],
+    values: Float[np.ndarray, "rows values"],
+    weight: Float[np.ndarray, " rows"],
+    penalty: float,
+) -> Float[np.ndarray, "clues values"]:
+    """The coefficients of a weighted ridge regression."""
+    # At these sizes BLAS spends far longer waking its threads than multiplying.
+    weighted, both = clues.T * weight, np.vstack([clues.T, values.T])
+    sums, count = np.einsum("cr,br->cb", np.ascontiguousarray(weighted), both), clues.shape[1]
+    return np.linalg.solve(sums[:, :count] + penalty * np.eye(count), sums[:, count:])
+
+
 def team_movement(tracks: Float[np.ndarray, "steps players 2"]) -> Float[np.ndarray, "steps 2"]:
     """Where a team has got to, by adding up the mean move of those who are in view."""
     moves = np.diff(tracks, axis=0, prepend=tracks[:1])

@@ -6,7 +6,7 @@ import numpy as np
 from jaxtyping import Bool, Float
 from scipy.special import ndtr
 
-from jaxfoot.filling.steps import Steps, blurred, bridged
+from jaxfoot.filling.steps import Steps, blurred, bridged, regress
 
 ABSENCE_SECONDS = 2.0
 """A shorter gap is more often a player behind another than one out of the picture."""
@@ -97,8 +97,8 @@ def _robust_fit(design: np.ndarray, x: np.ndarray) -> tuple[np.ndarray, float]:
     """Least squares with Cauchy weights, and the deviation of the points that fit."""
     weight = np.ones(len(x))
     for _ in range(10):
-        fit = np.linalg.lstsq(design * weight[:, None], x * weight)[0]
-        miss = x - design @ fit
+        fit = regress(design, x[:, None], weight, 1e-6)[:, 0]
+        miss = x - (design * fit).sum(1)
         blur = 1.48 * float(np.median(np.abs(miss))) + 0.1
-        weight = 1 / np.sqrt(1 + (miss / (2 * blur)) ** 2)
+        weight = 1 / (1 + (miss / (2 * blur)) ** 2)
     return fit, blur

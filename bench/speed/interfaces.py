@@ -28,6 +28,8 @@ ON_ONE_MATCH = {
     "forecast --every 1": "forecast MATCHES --every 1 -o out.parquet",
     "forecast --every 1, to CSV": "forecast MATCHES --every 1 -o out.csv",
     "fill": "fill @gaps.parquet -o out.parquet",
+    "fill --whole": "fill @broadcast.parquet --whole -o out.parquet",
+    "runs detect, broadcast": "runs detect @broadcast.parquet -o out.csv",
     "runs clips": "runs clips @runs.parquet -o out.xml",
 }
 ON_ANY_NUMBER = {
@@ -46,7 +48,7 @@ ON_ANY_NUMBER = {
     "train --steps 20": "train MATCHES --steps 20 -o out",
 }
 KLOPPY = "from kloppy import tracab; tracab.load(*sys.argv[1:], coordinates='tracab')"
-QUICK = r"^(--help|info|kloppy|import --provider|read|model.forecast\(at=\)|Live.push)$"
+QUICK = r"^(--help|info|kloppy.*|import --provider|read|model.forecast\(at=\)|Live.push)$"
 REPEAT_UNDER_SECONDS = 1
 
 
@@ -102,7 +104,6 @@ def vendor(inputs: Path, pattern: str) -> Iterator[Row]:
     """`import` beside a process that only parses with kloppy, in the vendor's own coordinates."""
     files = [inputs / "tracab.xml", inputs / "tracab.dat"]
     sides = {
-        "kloppy": ["-c", f"import sys; {KLOPPY}"],
         "kloppy, collector paused": ["-c", f"import gc, sys; gc.disable(); {KLOPPY}"],
         "import --provider": ["-m", "jaxfoot", "import", "--provider=tracab", "-o", "out.parquet"],
     }

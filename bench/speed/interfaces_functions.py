@@ -36,6 +36,7 @@ def calls(folder: Path, out: Path) -> dict[str, Callable[[], object]]:
     many = {
         "read": lambda: sum(len(each.time) for each in read_many(paths)),
         "model.evaluate": lambda: model.evaluate(matches),
+        "pass_table": lambda: [jaxfoot.tracking.pass_table(each) for each in matches],
         "runs.detect": lambda: runs.detect(matches),
         "runs.learn": lambda: runs.learn(labelled, runs.ClusterSettings(k=len(types))),
         "vocabulary.label": lambda: types.label(labelled),
@@ -48,6 +49,7 @@ def calls(folder: Path, out: Path) -> dict[str, Callable[[], object]]:
     }
     if len(matches) > 1:
         return many
+    broadcast = jaxfoot.read(folder / "broadcast.parquet")
     return many | {
         "read, from CSV": lambda: jaxfoot.read(folder / "match.csv"),
         "write": lambda: jaxfoot.write(match, out / "match.parquet"),
@@ -58,6 +60,8 @@ def calls(folder: Path, out: Path) -> dict[str, Callable[[], object]]:
         "model.forecast(every=1)": lambda: model.forecast(match, every=1).to_frame(),
         "plot_forecast": lambda: plot_forecast(model.forecast(match, at=5), out / "forecast.png"),
         "model.fill": partial(model.fill, jaxfoot.read(folder / "gaps.parquet")),
+        "model.fill(whole=True)": partial(model.fill, broadcast, whole=True),
+        "runs.detect, broadcast": partial(runs.detect, broadcast),
         "runs.measure_pull": lambda: runs.measure_pull(match, labelled),
         "write_clips": lambda: write_clips(labelled, out / "clips.xml"),
     }

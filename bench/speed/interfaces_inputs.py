@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 import jaxfoot
+from bench.accuracy.gaps_camera import filmed
 from jaxfoot import runs
 from jaxfoot.files import write_table
 from jaxfoot.synthetic import simulate
@@ -30,6 +31,7 @@ def write_inputs(folder: Path, size: str) -> None:
         write_table(match.to_frame(), folder / "match.csv")
         write_tracab(match, folder)
         jaxfoot.write(with_gaps(match), folder / "gaps.parquet")
+        jaxfoot.write(filmed(match), folder / "broadcast.parquet")
     found = runs.combine([runs.detect(jaxfoot.read(path)) for path in paths], same_teams=True)
     vocabulary = runs.learn(found, runs.ClusterSettings(k=runs.suggest_k(len(found.off_ball()))))
     vocabulary.save(folder / "vocabulary.json")

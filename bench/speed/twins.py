@@ -19,7 +19,9 @@ from jaxfoot.testing.timing import Side, take_turns
 JOBS: dict[str, Callable[[], Side]] = {
     "`paper`, one scene": lambda: ours.forecasting("", Paper(), 1, 21),
     "`paper`, 32 scenes": lambda: ours.forecasting("", Paper(), 32, 21),
-    "`paper`, a training step": lambda: ours.training("", Paper(), 8, task="mp", optimizer="adamw"),
+    "`paper`, a training step": lambda: ours.training(
+        "", Paper(), 32, task="mp", optimizer="adamw"
+    ),
     "`fast`, a training step": lambda: ours.training("", Fast(), 32),
     "baller2vec++, one scene": lambda: ours.forecasting("", Baller2vec(), 1, 21),
     "`assign`": lambda: Side("", assign_pair(False)[0]),
@@ -28,6 +30,7 @@ JOBS: dict[str, Callable[[], Side]] = {
 ON_CPU = [
     ("narrow_heads", "`paper`, one scene"),
     ("narrow_heads", "`paper`, 32 scenes"),
+    ("narrow_heads_gradient", "`paper`, a training step"),
     ("hashed_dropout", "`paper`, a training step"),
     ("cached_attention", "baller2vec++, one scene"),
     ("unfused", "`paper`, one scene"),

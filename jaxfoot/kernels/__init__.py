@@ -4,6 +4,6 @@ A twin computes what its plain function does, only sooner. The plain function st
 would look for it, under a decorator from this folder that decides which of the two runs.
 """
 
-from jaxfoot.kernels.switches import TWINS, without
+from jaxfoot.kernels.switches import TWINS, reverse_mode_only, without
 
-__all__ = ["TWINS", "without"]
+__all__ = ["TWINS", "reverse_mode_only", "without"]

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from functools import partial, wraps
+from typing import Any
 
 import jax
 import jax.numpy as jnp
 from jaxtyping import Array
 
 from jaxfoot.kernels.devices import tuning
-from jaxfoot.kernels.narrow_heads import attend_narrow_heads
+from jaxfoot.kernels.narrow_heads import attend_narrow_heads, attend_narrow_heads_with_gradient
 from jaxfoot.kernels.switches import is_on
 
 Attention = Callable[..., Array]
@@ -32,33 +33,45 @@ def with_attention_twins(plain: Attention) -> Attention:
         count, heads, depth = keys.shape
         visible = jnp.ones(count, bool) if visible is None else visible
         small = count <= _MOST_KEYS and depth <= _NARROW_DEPTH
-        bare = bias is None and kept is None
         if visible.ndim == 2:
-            if bare and is_on("cached_attention"):
+            if bias is None and kept is None and is_on("cached_attention"):
                 return _keys_last(queries, keys, values, visible)
         elif small and heads < _HEADS_IN_A_REGISTER:
             if tuning().summed_attention and is_on("summed_attention"):
                 return _as_sums(queries, keys, values, visible, bias, kept)
-        elif small and bare and tuning().narrow_heads and is_on("narrow_heads"):
-            return _narrow_heads(plain, queries, keys, values, visible)
+        elif small and bias is None and tuning().narrow_heads and is_on("narrow_heads"):
+            parts: tuple = (
+                *(part.astype(jnp.float32) for part in (queries, keys, values)),
+                visible,
+                kept,
+            )
+            if is_on("narrow_heads_gradient"):
+                mixed = _heads_last(attend_narrow_heads_with_gradient, *parts)
+            else:
+                mixed = _narrow_heads(plain, *parts)
+            return mixed.astype(values.dtype)
         return plain(queries, keys, values, visible, bias, kept)
 
     return attend
 
 
-@partial(jax.custom_jvp, nondiff_argnums=(0,))
-def _narrow_heads(
-    plain: Attention, queries: Array, keys: Array, values: Array, visible: Array
+def _heads_last(
+    twin: Attention, queries: Array, keys: Array, values: Array, visible: Array, kept: Array | None
 ) -> Array:
-    scaled = queries * queries.shape[-1] ** -0.5
-    parts = (part.astype(jnp.float32).mT for part in (scaled, keys, values))
-    return attend_narrow_heads(*parts, visible).mT.astype(values.dtype)
+    scaled = queries.mT * queries.shape[-1] ** -0.5
+    kept = None if kept is None else kept.transpose(1, 2, 0)
+    return twin(scaled, keys.mT, values.mT, visible, kept).mT
+
+
+@partial(jax.custom_jvp, nondiff_argnums=(0,))
+def _narrow_heads(plain: Attention, *arguments: Any) -> Array:
+    return _heads_last(attend_narrow_heads, *arguments)
 
 
 @_narrow_heads.defjvp
 def _derivative_of_plain(plain: Attention, arguments: tuple, tangents: tuple) -> tuple:
-    """In the twin's own derivative, each term of a sum would be padded to the size of the whole."""
-    return jax.jvp(lambda *parts: plain(*parts, arguments[3]), arguments[:3], tangents[:3])
+    *parts, visible, kept = arguments
+    return jax.jvp(lambda *parts: plain(*parts, visible, None, kept), parts, list(tangents[:3]))
 
 
 def _keys_last(queries: Array, keys: Array, values: Array, visible: Array) -> Array:

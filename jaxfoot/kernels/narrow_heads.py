@@ -17,17 +17,41 @@ from jaxfoot.kernels.fusion import unfused
 Queries = Float[Array, "queries depth heads"]
 Keys = Float[Array, "keys depth heads"]
 Weights = Float[Array, "queries keys heads"]
+Kept = Bool[Array, "queries keys heads"] | None
+
+
+def _forward(
+    queries: Queries, keys: Keys, values: Keys, visible: Bool[Array, " keys"], kept: Kept
+) -> tuple[Queries, tuple]:
+    scores = jnp.where(visible[None, :, None], _pair(queries, keys), -1e9)
+    weights = jnp.exp(scores - reduce(lax.max, _slices(scores, 1)))
+    share = 1 / reduce(lax.add, _slices(weights, 1))
+    used = weights if kept is None else jnp.where(kept, weights, 0)
+    mixed = unfused(_mix(used, values) * share)
+    return mixed, (queries, keys, values, visible, weights, used, share, mixed)
+
+
+def _backward(saved: tuple, slope: Queries) -> tuple:
+    queries, keys, values, visible, weights, used, share, mixed = saved
+    slope = unfused(slope * share)
+    mean = reduce(lax.add, _slices(slope * mixed, 1))
+    scores = jnp.where(visible[None, :, None], used * _pair(slope, values) - weights * mean, 0)
+    slopes = _mix(scores, keys), _mix_back(scores, queries), _mix_back(used, slope)
+    return *unfused(slopes), None, None
 
 
 @jax.jit
 def attend_narrow_heads(
-    queries: Queries, keys: Keys, values: Keys, visible: Bool[Array, " keys"]
+    queries: Queries, keys: Keys, values: Keys, visible: Bool[Array, " keys"], kept: Kept
 ) -> Queries:
-    """Equation 3 for each head, with the queries already scaled."""
-    scores = jnp.where(visible[None, :, None], _pair(queries, keys), -1e9)
-    weights = jnp.exp(scores - reduce(lax.max, _slices(scores, 1)))
-    share = 1 / reduce(lax.add, _slices(weights, 1))
-    return unfused(_mix(weights, values) * share)
+    """Equation 3 for each head, with the queries already scaled and only the `kept` weights."""
+    return _forward(queries, keys, values, visible, kept)[0]
+
+
+# Derived automatically, each term's gradient would be padded to the size of the whole.
+_with_gradient = jax.custom_vjp(lambda *arguments: _forward(*arguments)[0])
+_with_gradient.defvjp(jax.jit(_forward), jax.jit(_backward))
+attend_narrow_heads_with_gradient = jax.jit(_with_gradient)
 
 
 def _slices(x: Array, axis: int) -> list[Array]:
@@ -41,3 +65,8 @@ def _pair(queries: Queries, keys: Keys) -> Weights:
 
 def _mix(weights: Weights, values: Keys) -> Queries:
     return reduce(lax.add, map(lax.mul, _slices(weights, 1), _slices(values, 0)))
+
+
+def _mix_back(weights: Weights, queries: Queries) -> Keys:
+    terms = zip(_slices(weights, 0), _slices(queries, 0), strict=True)
+    return reduce(lax.add, (weight.swapaxes(0, 1) * query for weight, query in terms))

@@ -8,6 +8,7 @@ from jaxfoot.errors import JaxfootError
 
 TWINS = (
     "narrow_heads",
+    "narrow_heads_gradient",
     "cached_attention",
     "summed_attention",
     "hashed_dropout",
@@ -15,10 +16,12 @@ TWINS = (
     "unrolled_players",
 )
 _off = ContextVar("off", default=frozenset[str]())
+# A hand-written gradient has no forward mode, so it waits to be asked for.
+_reverse_mode_only = ContextVar("reverse_mode_only", default=False)
 
 
 def is_on(twin: str) -> bool:
-    return twin not in _off.get()
+    return twin not in _off.get() and (_reverse_mode_only.get() or "gradient" not in twin)
 
 
 @contextmanager
@@ -31,3 +34,13 @@ def without(*twins: str) -> Iterator[None]:
         yield
     finally:
         _off.reset(token)
+
+
+@contextmanager
+def reverse_mode_only() -> Iterator[None]:
+    """Allow hand-written gradients, as the training step does. `grad` works on them; `jvp` not."""
+    token = _reverse_mode_only.set(True)
+    try:
+        yield
+    finally:
+        _reverse_mode_only.reset(token)

@@ -85,8 +85,8 @@ class Block(nn.Module):
             self.sow("intermediates", name, attention_weights(queries, keys, visible, bias))
         kept = None
         if self.train and self.dropout:
-            shape = (self.heads, len(queries), len(keys))
-            kept = keep_mask(self.make_rng("dropout"), self.dropout, shape)
+            shape = (len(queries), len(keys), self.heads)
+            kept = keep_mask(self.make_rng("dropout"), self.dropout, shape).transpose(2, 0, 1)
             values *= 1 / (1 - self.dropout)
         mixed = attend(queries, keys, values, visible, bias, kept)
         return (mixed.mT if self.interleaved else mixed).reshape(len(mixed), -1)

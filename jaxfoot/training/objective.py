@@ -8,6 +8,7 @@ import jax.numpy as jnp
 from jaxtyping import Array, Float, Key, PRNGKeyArray
 
 from jaxfoot.forecast.metrics import Measure, per_position
+from jaxfoot.kernels import reverse_mode_only
 from jaxfoot.kernels.devices import tuning
 from jaxfoot.models.functions import Params, State, predict_scene, streams
 from jaxfoot.models.losses import PathError
@@ -60,7 +61,8 @@ class Objective(NamedTuple):
         at_once = len(keys) if state else tuning().scenes_per_chunk
         most = max(min(at_once, len(keys) // pieces), 1)
         gradient = jax.value_and_grad(self.summed, has_aux=True)
-        return _added_up(lambda chunk: gradient(params, state, *chunk), (examples, keys), most)
+        with reverse_mode_only():
+            return _added_up(lambda chunk: gradient(params, state, *chunk), (examples, keys), most)
 
     def _path_error(self, example: Example, key: PRNGKeyArray) -> PathError | None:
         scene, truth, scored = example

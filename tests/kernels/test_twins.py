@@ -21,7 +21,8 @@ CAUSAL = np.tri(3, 5, 2, dtype=bool)
     ("twin", "heads", "visible"),
     [
         ("narrow_heads", 8, SOME),
-        ("narrow_heads", 8, NONE),
+        ("narrow_heads_gradient", 8, SOME),
+        ("narrow_heads_gradient", 8, NONE),
         ("summed_attention", 2, SOME),
         ("summed_attention", 2, NONE),
         ("cached_attention", 2, CAUSAL),
@@ -33,18 +34,18 @@ def test_attention_gives_the_same_values_and_gradients(twin, heads, visible, mon
     random = np.random.default_rng(0)
     *parts, aim = (jnp.float32(random.normal(size=(n, heads, 4))) for n in (3, 5, 5, 3))
     bias = jnp.float32(random.normal(size=(heads, 3, 5))) if twin == "summed_attention" else None
-    kept = None if bias is None else jnp.asarray(random.random((heads, 3, 5)) > 0.3)
+    kept = None if twin == "cached_attention" else jnp.asarray(random.random((heads, 3, 5)) > 0.3)
 
     def traced(switch):
         def both(*parts):
-            with switch():
+            with switch(), kernels.reverse_mode_only() if "gradient" in twin else nullcontext():
                 result = attend(*parts, jnp.asarray(visible), bias, kept)
                 _, pull = jax.vjp(lambda *x: attend(*x, jnp.asarray(visible), bias, kept), *parts)
             return result, pull(aim)
 
         return jax.jit(both)
 
-    tuned, plain = traced(nullcontext), traced(lambda: kernels.without(twin))
+    tuned, plain = traced(nullcontext), traced(lambda: kernels.without(twin, "narrow_heads"))
     assert str(tuned.trace(*parts).jaxpr) != str(plain.trace(*parts).jaxpr)
     chex.assert_trees_all_close(tuned(*parts), plain(*parts), atol=1e-5)
 

@@ -1,6 +1,5 @@
 """Matches and plain arrays alike, as the functions that train and score take them."""
 
-import logging
 from collections.abc import Iterable, Iterator
 from typing import Any, TypeAlias
 
@@ -17,7 +16,6 @@ from jaxfoot.tracking.recognition import DistinctMatches
 Source: TypeAlias = "MatchSource | ArraySource"
 Sources: TypeAlias = "Source | Iterable[Source]"
 """One match or several, in any form that `jaxfoot.read` takes, or else plain arrays."""
-logger = logging.getLogger(__name__)
 
 
 def as_many(sources: Any) -> Iterable[Any]:
@@ -36,9 +34,7 @@ def each_once(sources: Sources) -> Iterator[Match | Scenes]:
     known = many.paths if isinstance(many, Batch) else many
     alone = isinstance(known, list | tuple) and len(known) == 1
     for play in map(read_source, many):
-        if isinstance(play, Match) and not alone and (earlier := distinct.add(play)) is not None:
-            logger.warning("%s is the same match as %s, so it counts once.", play.name, earlier)
-        else:
+        if alone or not isinstance(play, Match) or distinct.is_new(play):
             yield play
 
 

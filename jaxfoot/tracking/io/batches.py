@@ -1,6 +1,5 @@
 """Many matches, one at a time, where a bad file does not cost the work on the others."""
 
-import logging
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -14,8 +13,6 @@ from jaxfoot.tracking.io.explaining import match_name
 from jaxfoot.tracking.io.reading import read
 from jaxfoot.tracking.match import Match
 from jaxfoot.tracking.recognition import DistinctMatches
-
-logger = logging.getLogger(__name__)
 
 
 class Batch:
@@ -39,9 +36,7 @@ class Batch:
         for path, name in zip(self.paths, _distinct_names(self.paths), strict=True):
             with self.failed.skipping(path, alone=len(self.paths) == 1):
                 match = read(path, name=name, **self._options)
-                if self._distinct and (first := earlier.add(match)):
-                    logger.warning("%s holds the same match as %s, which counts once.", name, first)
-                else:
+                if not self._distinct or earlier.is_new(match):
                     yield match
                 del match  # Or it would be held while the next is read.
         if len(self.failed) == len(self.paths):

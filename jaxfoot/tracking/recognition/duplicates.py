@@ -1,11 +1,14 @@
 """Counting a match once, however many names it is given under."""
 
+import logging
+
 import numpy as np
 
 from jaxfoot.tracking.match import BREAK_SECONDS, Match
 from jaxfoot.tracking.recognition.fingerprint import SAME_SHARE, Fingerprint
 
 _SAMPLE_SECONDS = 60
+logger = logging.getLogger(__name__)
 
 
 class DistinctMatches:
@@ -36,6 +39,12 @@ class DistinctMatches:
                     return name
         self._earlier.append((match.name, Fingerprint.of(sample)))
         return None
+
+    def is_new(self, match: Match) -> bool:
+        """As `add`, for a batch that skips copies: each one is logged as a warning."""
+        if (first := self.add(match)) is not None:
+            logger.warning("%s holds the same match as %s, which counts once.", match.name, first)
+        return first is None
 
 
 def _holds(fingerprint: Fingerprint, sample: Match) -> bool:

@@ -151,10 +151,12 @@ def run_batches(match: Match, runs: Runs, model: Model) -> Iterator[RunBatch]:
     same_clock = (match.time.take(table.start_frame, mode="clip") == table.start).all()
     if match.name not in set(runs.periods["match"]) or not same_clock:
         raise JaxfootError(f"These runs were not detected in {match.name}. Give their own match.")
-    table = table[has_history(match, origins(match, table), model.protocol)]
-    table = table[~model.learnt.touches(match, origins(match, table), model.protocol)]
+    starts = origins(match, table)
+    usable = has_history(match, starts, model.protocol)
+    usable &= ~model.learnt.touches(match, starts, model.protocol)
+    table = table[usable]
     team, done = np.append(NOBODY, match.team), 0
-    for windows in cut_in_batches(match, origins(match, table), model.protocol):
+    for windows in cut_in_batches(match, starts[usable], model.protocol):
         batch, done = table.iloc[done : done + len(windows.origin)], done + len(windows.origin)
         who = runners(match, batch)[:, None]
         runner, same = windows.who == who, team[windows.who] == team[who]

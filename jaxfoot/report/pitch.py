@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 BLUE, VERMILION, GREEN, ORANGE = "#0072B2", "#D55E00", "#009E73", "#E69F00"
 PURPLE, SKY, INK, GREY = "#CC79A7", "#56B4E9", "#1A1A1A", "#8A9199"
 PALETTE = (BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, INK)
-TEAM_COLOURS = (BLUE, VERMILION)
-"""Indexed by HOME and AWAY."""
+TEAM_COLOURS = (BLUE, "#C75300")
+"""Indexed by HOME and AWAY. The vermilion is darkened so that white text can be read on it."""
 BALL_COLOUR = INK
 GRASS, LINES = "#F7F9F5", "#B9C2B7"
 

@@ -11,7 +11,7 @@ class Workload(NamedTuple):
     paper: Paper = Paper()
     fast: Fast = Fast()
     baller2vec: Baller2vec = Baller2vec()
-    published: Baller2vec = Baller2vec(width=512, hidden=2048)
+    published: Baller2vec = Baller2vec(width=512, hidden=2048, token_hidden=(128, 256))
     agents: int = 21
     batch: int = 32
     seconds: float = 2.0

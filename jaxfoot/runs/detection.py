@@ -18,7 +18,8 @@ from jaxfoot.runs.paper import paper_runs
 from jaxfoot.runs.paths import Paths
 from jaxfoot.runs.rules import Rules, RulesName, WholeRules, as_rules
 from jaxfoot.tracking.infer.passes import ball_actions
-from jaxfoot.tracking.match import NOBODY, Match
+from jaxfoot.tracking.match import NOBODY, TEAMS, Match
+from jaxfoot.tracking.naming import listed
 
 LEAST_FRAME_RATE = 4
 WHO = ["team", "team_name", "player", "player_name", "position"]
@@ -85,6 +86,19 @@ def check_usable(match: Match, rules: Rules) -> None:
         )
     if not match.players:
         raise JaxfootError(f"{match.name} has no players. Give a file that tracks them.")
+
+
+def check_detected_in(runs: Runs, match: Match) -> None:
+    """Refuse runs whose frames would point at other play in this match."""
+    table = runs.table[runs.table["match"] == match.name]
+    same_clock = (match.time.take(table.start_frame, mode="clip") == table.start).all()
+    playing = {(TEAMS[player.team], player.id) for player in match.players}
+    same_players = playing.issuperset(zip(table.team, table.player, strict=True))
+    if match.name not in set(runs.periods["match"]) or not (same_clock and same_players):
+        raise JaxfootError(
+            f"These runs were not detected in {match.name}. Give their own match, under the name "
+            f"that it had then: {listed(runs.periods['match'].unique())}."
+        )
 
 
 def _detect(match: Match, rules: Rules, value: bool) -> Runs:

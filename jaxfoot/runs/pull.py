@@ -4,7 +4,7 @@ The defence is forecast twice, given the ball and the whole attack: once with th
 path, and once with a path that holds no run. This is a conditional forecast, not proof of cause.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,7 +16,8 @@ from jaxfoot.forecast import Model, load
 from jaxfoot.forecast.conditions import labels
 from jaxfoot.models.scene import ATTACKING_KEEPER
 from jaxfoot.runs.collection import Runs
-from jaxfoot.runs.detection import detect
+from jaxfoot.runs.detection import check_detected_in, check_usable, runs_in
+from jaxfoot.runs.rules import as_rules
 from jaxfoot.scenes.origins import has_history
 from jaxfoot.scenes.windows import Windows, cut_in_batches
 from jaxfoot.tracking import NOBODY, Match, read
@@ -40,6 +41,8 @@ class Pull:
     without_run: Float[np.ndarray, "rows steps 2"]
     no_run: Float[np.ndarray, "rows steps 2"]
     """The path that stood in for the runner's."""
+    step: Int[np.ndarray, " rows"]
+    """The step of those paths at which `metres` is measured."""
 
     def __repr__(self) -> str:
         return f"<Pull of {self.table.run.nunique()} runs>"
@@ -119,14 +122,28 @@ def measure_pull(match: Source, runs: Runs | None = None, model: Model | None = 
     ['run', 'team', 'player', 'player_name', 'metres']
     """
     match, model = read(match), model or load()
+    check_measures_pull(model)
+    if runs is None:
+        check_usable(match, rules := as_rules(None))
+        # Pull reads no run's name, so nobody out of view need be estimated.
+        runs = runs_in(match, match, rules, value=False)
+    return pull_in(match, run_batches(match, runs, model), model)
+
+
+def check_measures_pull(model: Model) -> None:
+    """Refuse a model that cannot be given the attack's future."""
     if model.task != "all" or not model.network.sees_given_futures:
         raise JaxfootError(
             f"Pull needs a model trained for all tasks, such as the bundled one; this is "
             f"`{model.arch}` for {model.task}."
         )
+
+
+def pull_in(match: Match, batches: Iterable[RunBatch], model: Model) -> Pull:
+    """The pull of the runs in these batches."""
     none, no_paths = np.empty(0, int), np.empty((0, model.network.horizon, 2), np.float32)
-    parts: list[tuple] = [(none, none, np.empty(0), no_paths, no_paths, no_paths)]
-    for batch in run_batches(match, detect(match, value=False) if runs is None else runs, model):
+    parts: list[tuple] = [(none, none, np.empty(0), no_paths, no_paths, no_paths, none)]
+    for batch in batches:
         real, no_run = batch.real, batch.no_run
         drawn, undrawn = batch.response(model, real), batch.response(model, no_run)
         row, agent = np.nonzero(batch.defenders)
@@ -135,7 +152,7 @@ def measure_pull(match: Source, runs: Runs | None = None, model: Model | None = 
         course /= np.maximum(np.linalg.norm(course, axis=-1, keepdims=True), 1e-6)
         metres = ((drawn - undrawn)[row, agent, last] * course).sum(-1)
         paths = (path * turn for path in (drawn[row, agent], undrawn[row, agent], no_run[row]))
-        parts.append((batch.run[row], batch.windows.who[row, agent], metres, *paths))
+        parts.append((batch.run[row], batch.windows.who[row, agent], metres, *paths, last))
     run, who, metres, *forecasts = map(np.concatenate, zip(*parts, strict=True))
     order = np.lexsort((-metres, run))
     everyone = pd.DataFrame(labels(match), columns=["team", "player"])
@@ -147,13 +164,16 @@ def measure_pull(match: Source, runs: Runs | None = None, model: Model | None = 
 
 def run_batches(match: Match, runs: Runs, model: Model) -> Iterator[RunBatch]:
     """The off-ball runs that have enough history and are new to the model, a batch at a time."""
+    check_detected_in(runs, match)
     table = runs.table[runs.table.off_ball & (runs.table["match"] == match.name)]
-    same_clock = (match.time.take(table.start_frame, mode="clip") == table.start).all()
-    if match.name not in set(runs.periods["match"]) or not same_clock:
-        raise JaxfootError(f"These runs were not detected in {match.name}. Give their own match.")
+    learnt = model.learnt.touches(match, origins(match, table), model.protocol)
+    return batches_of(match, table[~learnt], model)
+
+
+def batches_of(match: Match, table: pd.DataFrame, model: Model) -> Iterator[RunBatch]:
+    """As `run_batches`, for rows of off-ball runs that are known to be new to the model."""
     starts = origins(match, table)
     usable = has_history(match, starts, model.protocol)
-    usable &= ~model.learnt.touches(match, starts, model.protocol)
     table = table[usable]
     team, done = np.append(NOBODY, match.team), 0
     for windows in cut_in_batches(match, starts[usable], model.protocol):

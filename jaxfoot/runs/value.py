@@ -5,13 +5,13 @@ import pandas as pd
 from jaxtyping import Bool, Float, Int
 
 from jaxfoot.runs.paths import spans
-from jaxfoot.runs.value_outcomes import frames_later, outcomes
+from jaxfoot.runs.value_outcomes import ball_followed, frames_later, outcomes, run_frames
 from jaxfoot.runs.value_space import space_opened
 from jaxfoot.space import Snapshot, best_pass, take_snapshots, threat
 from jaxfoot.space.batches import in_batches
 from jaxfoot.tracking.infer.actions import BallActions, BallState
 from jaxfoot.tracking.infer.passes import ball_actions
-from jaxfoot.tracking.match import NOBODY, TEAMS, Match
+from jaxfoot.tracking.match import NOBODY, Match
 
 OUTCOMES = ("targeted", "received", "shot")
 MEASURES = ("threat", "control", "value", "space")
@@ -47,8 +47,7 @@ def measure_value(
         value=best.added.to_numpy(float).clip(0),
         space=space_opened(match, runner, start, *_last_held(passes, end)).astype(float),
     )
-    followed = np.append(0, np.cumsum(actions.state != BallState.UNKNOWN))
-    known = (followed[end + 1] > followed[start]) & best.added.notna().to_numpy()
+    known = ball_followed(actions, start, end) & best.added.notna().to_numpy()
     found = needing_the_ball[known].reindex(needing_the_ball.index)
     finish = match.positions[end, runner] * match.attack_direction(match.team[runner], end)[:, None]
     length = float(match.pitch.length)
@@ -56,15 +55,6 @@ def measure_value(
     found = found.round({"threat": 5, "control": 3, "value": 5, "space": 1})[list(COLUMNS)]
     found = found.set_axis(np.flatnonzero(off_ball)).reindex(range(len(table)))
     return found.set_axis(table.index)
-
-
-def run_frames(match: Match, table: pd.DataFrame) -> tuple[PerRun, PerRun, PerRun]:
-    """Each run's runner, as an index into `match.players`, and the ends of its off-ball part."""
-    index = {(TEAMS[player.team], player.id): at for at, player in enumerate(match.players)}
-    runner = np.array([index[who] for who in zip(table.team, table.player, strict=True)], int)
-    part = "off_ball_" if "off_ball_start_frame" in table else ""
-    start, end = table[[f"{part}start_frame", f"{part}end_frame"]].to_numpy(int).T
-    return runner, start, end
 
 
 def passes_on_offer(match: Match, runs: pd.DataFrame, actions: BallActions) -> pd.DataFrame:

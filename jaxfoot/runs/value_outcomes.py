@@ -2,11 +2,11 @@
 
 import numpy as np
 import pandas as pd
-from jaxtyping import Float, Int
+from jaxtyping import Bool, Float, Int
 
 from jaxfoot.space.aims import USUAL_MISS, WIDEST_MISS
 from jaxfoot.tracking.infer.actions import BallActions, BallState, Kicks, Outcome
-from jaxfoot.tracking.match import NOBODY, Match
+from jaxfoot.tracking.match import NOBODY, TEAMS, Match
 from jaxfoot.tracking.resample import frame_at, sample
 
 AFTER_SECONDS = 1.0
@@ -20,6 +20,21 @@ USUAL_SHORTFALL = 15.0
 PerRun = Int[np.ndarray, " runs"]
 
 
+def run_frames(match: Match, table: pd.DataFrame) -> tuple[PerRun, PerRun, PerRun]:
+    """Each run's runner, as an index into `match.players`, and the ends of its off-ball part."""
+    index = {(TEAMS[player.team], player.id): at for at, player in enumerate(match.players)}
+    runner = np.array([index[who] for who in zip(table.team, table.player, strict=True)], int)
+    part = "off_ball_" if "off_ball_start_frame" in table else ""
+    start, end = table[[f"{part}start_frame", f"{part}end_frame"]].to_numpy(int).T
+    return runner, start, end
+
+
+def ball_followed(actions: BallActions, start: PerRun, end: PerRun) -> Bool[np.ndarray, " runs"]:
+    """Whether the ball's state is known at any time from the frames `start` to `end`."""
+    followed = np.append(0, np.cumsum(actions.state != BallState.UNKNOWN))
+    return followed[end + 1] > followed[start]
+
+
 def outcomes(
     match: Match, actions: BallActions, runner: PerRun, start: PerRun, end: PerRun
 ) -> pd.DataFrame:
@@ -30,8 +45,7 @@ def outcomes(
     """
     passes, shots, team = actions.passes, actions.shots, match.team[runner]
     last = frames_later(match, end, AFTER_SECONDS)
-    to_him = (meant_for(match, passes) == runner[:, None]) & (passes.end > start[:, None])
-    to_him &= passes.start <= last[:, None]
+    to_him = passes_to(match, passes, runner, start, end)
     targeted, received = to_him.any(1), (to_him & passes.completed).any(1)
     shot = (match.team[shots.player] == team[:, None]) & (shots.start >= start[:, None])
     shot &= shots.start <= frames_later(match, end, SHOT_SECONDS)[:, None]
@@ -42,13 +56,22 @@ def outcomes(
     vanished = (known[last] < last) & (actions.state[known[last]] == BallState.HELD)
     vanished &= (match.team[player] == team) & ~targeted
     unfinished = (to_him & (passes.outcome == Outcome.UNKNOWN)).any(1) & ~received
+    unseen = ~ball_followed(actions, start, end)
     return pd.DataFrame(
         {
-            "targeted": pd.arrays.BooleanArray(targeted, vanished),
-            "received": pd.arrays.BooleanArray(received, vanished | unfinished),
-            "shot": pd.array(shot.any(1), "boolean"),
+            "targeted": pd.arrays.BooleanArray(targeted, unseen | vanished),
+            "received": pd.arrays.BooleanArray(received, unseen | vanished | unfinished),
+            "shot": pd.arrays.BooleanArray(shot.any(1), unseen),
         }
     )
+
+
+def passes_to(
+    match: Match, passes: Kicks, runner: PerRun, start: PerRun, end: PerRun
+) -> Bool[np.ndarray, "runs passes"]:
+    """Which passes were meant for each run from the frames `start` to `end`."""
+    to_him = (meant_for(match, passes) == runner[:, None]) & (passes.end > start[:, None])
+    return to_him & (passes.start <= frames_later(match, end, AFTER_SECONDS)[:, None])
 
 
 def meant_for(match: Match, passes: Kicks) -> Int[np.ndarray, " passes"]:

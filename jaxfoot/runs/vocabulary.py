@@ -147,7 +147,7 @@ def learn(runs: Runs, settings: ClusterSettings | None = None) -> Vocabulary:
     found = _cluster(runs, settings or ClusterSettings())
     counts = np.bincount(found.labels, minlength=len(found.centres))
     curves = _points_along(found.centres, CURVE_STEPS)
-    members = runs.table[["name", "position"]]
+    members = runs.table[["name", "position", "distance"]]
     types = tuple(
         RunType(
             describe(curves[kind], members[found.labels == kind]),

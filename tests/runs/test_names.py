@@ -54,6 +54,9 @@ def test_agreement_with_skillcorner(real_data):
 
 def test_a_description_by_hand():
     members = pd.DataFrame({"name": ["overlap"] * 3 + [None], "position": ["LB", "LB", "LW", "RB"]})
+    members["distance"] = [12, 16, 17, 30]
     assert describe(np.array([(-8, 24), (4, 15)]), members) == (
-        "Mostly overlap: 15 m forward and inwards, from wide, behind the team; often LB"
+        "Mostly overlap: 16 m forward and inwards, from wide, behind the team; often LB"
     )
+    # The mean of runs that go different ways is far shorter than any of them.
+    assert "16 m in various directions" in describe(np.array([(0, 0), (3, 0)]), members)

@@ -47,6 +47,7 @@ SIMILAR_PLAYERS = Kind(
     r"team_name,player,player_name,position,runs,similarity",
 )
 PICTURE = Kind("picture", PICTURE_SUFFIXES)
+VIDEO = Kind("video", (".mp4", ".gif"))
 REPORT = Kind(
     "report",
     (".html", ".htm"),
@@ -56,7 +57,8 @@ CLIPS = Kind(
     "clip timeline",
     (".xml",),
     # Video tools write the same elements, but not our labels in our layout.
-    opening=rb"<\?xml version='1.0' encoding='utf-8'\?>\n<file>\n  <ALL_INSTANCES>\n"
+    opening=rb"<\?xml version='1.0' encoding='utf-8'\?>\n<file>\n"
+    rb"(  <SORT_INFO>\n[^/]*/sort_type>\n  </SORT_INFO>\n)?  <ALL_INSTANCES>\n"
     rb".*?<group>Period</group>.*?<group>Run</group>",
 )
 VOCABULARY = Kind("vocabulary", (".json",), opening=rb'\{\s*"version": \d+,.*?"controls": \[')

@@ -2,15 +2,20 @@
 
 import re
 from collections.abc import Mapping
-from datetime import timedelta
+from itertools import cycle
 from typing import Any
+from xml.etree import ElementTree
 
 import pandas as pd
 
 from jaxfoot import clock
 from jaxfoot.errors import JaxfootError
 from jaxfoot.files import PathLike, claim, kinds
+from jaxfoot.report.match_clock import KICK_OFFS
+from jaxfoot.report.pitch import GREEN, GREY, ORANGE, PALETTE, SKY, TEAM_COLOURS, VERMILION
 from jaxfoot.runs.collection import Runs
+from jaxfoot.runs.names import NAMES
+from jaxfoot.tracking.match import TEAMS
 from jaxfoot.tracking.naming import listed
 
 LABELS = {
@@ -27,10 +32,16 @@ LABELS = {
     "value": "value_shown",
 }
 """The label groups of a clip, and the column that each comes from."""
-KICK_OFFS = (45 * 60, 90 * 60, 105 * 60)
-"""What a clock that runs on is set to as the later periods start."""
+OUTCOME_COLOURS = {
+    "received": GREEN,
+    "targeted": SKY,
+    "targeted, not received": ORANGE,
+    "not targeted": VERMILION,
+}
+ROW_COLOURS = (*PALETTE[:-1], "#F0E442", "#8C6BB1", "#A6761D", "#7FBC41")
+"""One for each of the runs' `NAMES`, and none so dark that it would hide a row's black title."""
 LATE_SECONDS = 300
-"""Tracking that begins this soon after such a reading belongs to that kick-off."""
+"""Tracking that begins this soon after one of the `KICK_OFFS` belongs to that kick-off."""
 LONGEST_SECONDS = 7 * 86_400
 NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
@@ -59,8 +70,6 @@ def write_clips(
     >>> found = jaxfoot.runs.detect(match, value=False).off_ball()
     >>> write_clips(found, "clips.xml", offsets={1: "0:42", 2: "1:03:10"})
     """
-    from kloppy import domain, sportscode
-
     output = claim(path, kinds.CLIPS, overwrite=overwrite)
     if not (0 <= before <= 3600 and 0 <= after <= 3600):
         raise JaxfootError(f"Padding must be 0 to 3600 seconds, not {before:g} and {after:g}.")
@@ -77,36 +86,29 @@ def write_clips(
             f"Run {clips.run[early].iloc[0]} would end before the video starts. Check the offset "
             f"of period {clips.period[early].iloc[0]}, or leave the run out."
         )
-    # With one period, kloppy adds no offsets of its own.
-    video = domain.Period(1, timedelta(0), timedelta(seconds=clips.end.max()))
+    labels = [
+        {group: str(clip[column]) for group, column in groups.items() if pd.notna(clip[column])}
+        for clip in clips.to_dict("records")
+    ]
+    codes = [_row(rows, own, clip) for own, clip in zip(labels, clips.itertuples(), strict=True)]
+    clips = clips.assign(code=[NOT_XML.sub(" ", code) for code in codes])
 
-    def code(number: int, clip: dict[str, Any]) -> domain.Code:
-        known = {group: clip[column] for group, column in groups.items() if pd.notna(clip[column])}
-        labels = {group: NOT_XML.sub(" ", str(value)) for group, value in known.items()}
-        return domain.Code(
-            period=video,
-            code_id=str(number),
-            code=_row(rows, labels, clip),
-            timestamp=timedelta(seconds=round(clip["start"], 2)),
-            end_timestamp=timedelta(seconds=round(clip["end"], 2)),
-            labels={group.capitalize(): text for group, text in labels.items()},
-            ball_state=None,
-            ball_owning_team=None,
-            statistics=[],
-        )
-
-    codes = [code(number, clip) for number, clip in enumerate(clips.to_dict("records"), 1)]
-    metadata = domain.Metadata(
-        periods=[video],
-        teams=[],
-        coordinate_system=None,
-        pitch_dimensions=None,
-        orientation=domain.Orientation.NOT_SET,
-        flags=domain.DatasetFlag(0),
-        provider=domain.Provider.OTHER,
-    )
-    with output.writing() as scratch, scratch.open("wb") as file:
-        sportscode.save(domain.CodeDataset(records=codes, metadata=metadata), file)
+    file = ElementTree.Element("file")
+    _add(file, "SORT_INFO", sort_type="sort order")
+    instances = _add(file, "ALL_INSTANCES")
+    for number, (clip, own) in enumerate(zip(clips.itertuples(), labels, strict=True), 1):
+        times = {"start": round(clip.start, 2), "end": round(clip.end, 2)}
+        instance = _add(instances, "instance", ID=number, **times, code=clip.code)
+        for group, text in own.items():
+            _add(instance, "label", group=group.capitalize(), text=text)
+    listing = _add(file, "ROWS")
+    for order, (code, colour) in enumerate(_row_colours(clips, rows).items(), 1):
+        # Each channel has 16 bits.
+        red, green, blue = (257 * channel for channel in bytes.fromhex(colour[1:]))
+        _add(listing, "row", sort_order=order, code=code, R=red, G=green, B=blue)
+    ElementTree.indent(file)
+    with output.writing() as scratch:
+        scratch.write_bytes(ElementTree.tostring(file, "utf-8", xml_declaration=True) + b"\n")
 
 
 def video_offsets(runs: Runs, given: Mapping[int, clock.Time] | None = None) -> dict[int, float]:
@@ -142,7 +144,8 @@ def _kick_off(start: float, ended_before: float) -> float:
     """The clock's reading as a period began, which may be before its tracking does."""
     if start < ended_before / 2:
         return 0.0
-    return next((float(each) for each in KICK_OFFS if 0 <= start - each < LATE_SECONDS), start)
+    recent = (each for each in KICK_OFFS.values() if each and 0 <= start - each < LATE_SECONDS)
+    return float(next(recent, start))
 
 
 def outcome_words(table: pd.DataFrame) -> pd.Series:
@@ -164,10 +167,35 @@ def _with_outcomes(table: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _row(rows: str, labels: dict[str, str], clip: dict[str, Any]) -> str:
+def _row(rows: str, labels: dict[str, str], clip: Any) -> str:
     if rows == "player":
         return f"{labels['player']} ({labels['team']})"
     if rows == "type":
         return f"type {labels['type']}"
-    unnamed = "off the ball" if clip["off_ball"] else "in possession"
-    return labels.get(rows, unnamed if clip["in_possession"] else "out of possession")
+    unnamed = "off the ball" if clip.off_ball else "in possession"
+    return labels.get(rows, unnamed if clip.in_possession else "out of possession")
+
+
+def _row_colours(clips: pd.DataFrame, rows: str) -> dict[str, str]:
+    """The rows from top to bottom. A name, outcome, type or side has one colour in every match."""
+    if rows in ("player", "team"):
+        sides = clips.assign(side=clips.team.map(TEAMS.index)).sort_values(["side", "code"])
+        return {clip.code: TEAM_COLOURS[clip.side] for clip in sides.itertuples()}
+    values = sorted(clips[LABELS[rows]].dropna().unique())
+    if rows == "type":
+        known = {f"type {each}": ROW_COLOURS[int(each) % len(ROW_COLOURS)] for each in values}
+    elif rows == "outcome":
+        known = OUTCOME_COLOURS
+    else:
+        known = dict(zip(NAMES if rows == "name" else map(str, values), cycle(ROW_COLOURS)))
+    used = set(clips.code)
+    coloured = {code: colour for code, colour in known.items() if code in used}
+    return coloured | dict.fromkeys(sorted(used - set(known)), GREY)
+
+
+def _add(parent: ElementTree.Element, tag: str, **children: object) -> ElementTree.Element:
+    """An element, whose children each hold a text."""
+    element = ElementTree.SubElement(parent, tag)
+    for name, text in children.items():
+        ElementTree.SubElement(element, name).text = NOT_XML.sub(" ", str(text))
+    return element

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from xml.etree import ElementTree
 
 import pytest
 from kloppy import sportscode
@@ -23,6 +24,30 @@ def test_padding_and_offsets(labelled, tmp_path):
         assert code.end_timestamp.total_seconds() == pytest.approx(run.end + shift + 1)
         assert (code.code, code.labels["Type"]) == (run.name, run.type)
         assert (code.labels["Outcome"] == "received") == run.received
+
+
+def test_rows_have_an_order_and_a_colour(labelled, tmp_path):
+    def rows(runs, kind):
+        codes = {code.code for code in clips(runs, tmp_path, rows=kind)}  # Replaces the last.
+        file = ElementTree.parse(tmp_path / "clips.xml")
+        assert file.findtext("SORT_INFO/sort_type") == "sort order"
+        found = file.findall("ROWS/row")
+        assert [int(row.findtext("sort_order")) for row in found] == [*range(1, len(codes) + 1)]
+        colours = {row.findtext("code"): [int(row.findtext(x)) for x in "RGB"] for row in found}
+        assert set(colours) == codes
+        return colours
+
+    blue, orange = [0, 0x7272, 0xB2B2], [0xC7C7, 0x5353, 0]
+    assert list(rows(labelled, "team").items()) == [("home", blue), ("away", orange)]
+    players = rows(labelled, "player")
+    assert list(players.values()) == sorted(players.values())  # Home's first.
+    assert all(colour == (blue if "home" in code else orange) for code, colour in players.items())
+    assert list(rows(labelled, "type")) == [f"type {x}" for x in sorted(set(labelled.table.type))]
+    assert next(iter(rows(labelled, "outcome"))) == "received"
+    names = rows(labelled, "name")
+    assert len({tuple(colour) for colour in names.values()}) == len(names) > 3
+    last = list(names)[-1]
+    assert rows(labelled.select(name=last), "name") == {last: names[last]}
 
 
 def test_by_default_periods_follow_each_other(runs):

@@ -31,6 +31,9 @@ ON_ONE_MATCH = {
     "fill --whole": "fill @broadcast.parquet --whole -o out.parquet",
     "runs detect, broadcast": "runs detect @broadcast.parquet -o out.csv",
     "runs clips": "runs clips @runs.parquet -o out.xml",
+    "video --at": "video MATCHES --at 5 -o out.mp4",
+    "video --at, broadcast": "video @broadcast.parquet --at 5 -o out.mp4",
+    "video --run": "video MATCHES --run 0 -o out.mp4",
 }
 ON_ANY_NUMBER = {
     "scenes": "scenes MATCHES -o scenes.npz",

@@ -9,12 +9,23 @@ from typing import Annotated
 import typer
 
 from jaxfoot import __version__
-from jaxfoot.cli import download, fill, forecasts, matches, passes, report, runs, scoring, training
+from jaxfoot.cli import (
+    download,
+    fill,
+    forecasts,
+    matches,
+    passes,
+    report,
+    runs,
+    scoring,
+    training,
+    video,
+)
 from jaxfoot.cli.process import log_to_console
 from jaxfoot.errors import JaxfootError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for commands in (report, matches, download, passes, forecasts, fill, scoring, training):
+for commands in (report, video, matches, download, passes, forecasts, fill, scoring, training):
     app.add_typer(commands.app)
 app.add_typer(runs.app, name="runs")
 

@@ -14,6 +14,11 @@ def team_label(name: str) -> str:
     return name.capitalize() if name in TEAMS else name
 
 
+def is_unidentified(player: Player) -> bool:
+    """Whether this is an anonymous track, or a place in the team that `fill` found nobody for."""
+    return player.anonymous or player.id.startswith("unnamed_")
+
+
 def has_name(player: Player) -> bool:
     """Whether the data gives a name that is more than the identifier."""
     return not player.anonymous and (player.name or "").strip() not in ("", player.id)
@@ -21,7 +26,7 @@ def has_name(player: Player) -> bool:
 
 def full_name(player: Player) -> str:
     """The name, or else words such as "Player 8869"."""
-    if player.anonymous:
+    if is_unidentified(player):
         return "Unidentified"
     if has_name(player):
         return str(player.name).strip()
@@ -53,7 +58,7 @@ def marker_labels(players: Sequence[Player]) -> list[str]:
 
 def _labels_for(player: Player) -> tuple[str, str]:
     """The label, and a longer one for when a team-mate has the same."""
-    if player.anonymous:
+    if is_unidentified(player):
         return "", ""
     if player.number is not None:
         return str(player.number), str(player.number)

@@ -37,7 +37,8 @@ class MatchClock:
     @classmethod
     def of(cls, match: Match) -> "MatchClock":
         """The clock of a match."""
-        return cls((period, *match.time[at][[0, -1]]) for period, at in match.periods.items())
+        times = {period: match.time[frames] for period, frames in match.periods.items()}
+        return cls((period, time[0], time[-1]) for period, time in times.items())
 
     @classmethod
     def of_periods(cls, periods: "pd.DataFrame") -> "MatchClock":

@@ -5,8 +5,6 @@ Figures are made without pyplot, so they need no display and leave no global sta
 
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from jaxfoot.files import PathLike, write_figure
 from jaxfoot.tracking.match import Pitch
 
@@ -53,30 +51,6 @@ def draw_pitch(axes: "Axes", pitch: Pitch | None = None, margin: float = 3.0) ->
         pad_top=margin,
         pad_bottom=margin,
     ).draw(ax=axes)
-
-
-def markings(pitch: Pitch) -> list[np.ndarray]:
-    """The lines of a pitch as (points, 2) arrays of metres, for drawing without a figure."""
-    x, y = pitch.length / 2, pitch.width / 2
-    size = min(1.0, pitch.length / 90, pitch.width / 55)  # A small pitch has smaller areas.
-
-    def arc(centre: float, radius: float, half_angle: float = np.pi) -> np.ndarray:
-        angles = np.linspace(-half_angle, half_angle, 49)
-        return np.column_stack([centre - radius * np.cos(angles), radius * np.sin(angles)])
-
-    def box(depth: float, width: float) -> np.ndarray:
-        return np.array([[0, 1], [-1, 1], [-1, -1], [0, -1]]) * [depth, width / 2] * size + [x, 0]
-
-    spot = x - 11 * size
-    half = [
-        np.array([[0, -y], [0, y], [x, y], [x, -y], [0, -y]]),
-        box(16.5, 40.32),
-        box(5.5, 18.32),
-        box(-2, 7.32),
-        arc(spot, 0.1),
-        arc(spot, 9.15 * size, np.arccos(5.5 / 9.15)),
-    ]
-    return [*half, *(-line for line in half), arc(0, 9.15 * size), arc(0, 0.1)]
 
 
 def pitch_grid(

@@ -34,7 +34,7 @@ def shown(monkeypatch):
 
 
 def numbers(animations):
-    return [int(each.caption.rpartition("run ")[2].partition(".")[0]) for each in animations]
+    return [int(each.caption.split()[1]) for each in animations]
 
 
 def test_a_moment_becomes_a_file(cli, short_match_file, tmp_path):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import compress
 
 import numpy as np
 
@@ -98,6 +99,11 @@ def _meanings(animation: Animation) -> Iterator[tuple[Symbol, str]]:
     if animation.estimated is not None and animation.estimated.any():
         faded = Stamp(partial(draw_marker, Agent(HOME), size=0.75), (24, 24))
         yield partial(faded.put, alpha=FADED), "Out of view, estimated"
+    shown = compress(animation.agents, ~np.isnan(animation.positions[..., 0]).all(0))
+    players = [agent for agent in shown if agent.team != BALL]
+    if any(agent.label for agent in players):
+        for agent in [each for each in players if not each.label and not each.name][:1]:
+            yield partial(draw_marker, Agent(agent.team), size=0.75), "No label: unidentified"
     for label, team in {arrow.label: arrow.team for arrow in animation.arrows}.items():
         if label:
             yield partial(_arrow, team), label

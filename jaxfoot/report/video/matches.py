@@ -135,6 +135,7 @@ def _reel(matches: Iterator[Match], runs: Runs, style: Style, alone: bool) -> It
         # A file may have been renamed since its runs were saved.
         name = waiting[0] if alone else match.name
         if name in waiting:
+            match = replace(match, name=name)
             waiting = [each for each in waiting if each != name]
             for play in MatchScenes(match, style).runs(runs.take(runs.table["match"] == name)):
                 shown += 1

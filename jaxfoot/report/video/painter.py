@@ -7,8 +7,9 @@ from jaxtyping import Float, UInt8
 from matplotlib.colors import to_rgba_array
 from PIL import Image
 
+from jaxfoot.report.markings import markings
 from jaxfoot.report.name_places import NO_ROOM, choose_sides, name_offsets
-from jaxfoot.report.pitch import INK, TEAM_COLOURS, markings
+from jaxfoot.report.pitch import INK, TEAM_COLOURS
 from jaxfoot.report.video import borders
 from jaxfoot.report.video.animation import BALL, Agent, Animation, Shading, step_at, value_at
 from jaxfoot.report.video.borders import FOOT, HEAD, HEIGHT, MUTED, WIDTH

@@ -9,22 +9,22 @@ import numpy as np
 import pandas as pd
 
 from jaxfoot.errors import JaxfootError
-from jaxfoot.report.clips import outcome_words
+from jaxfoot.report import wording
 from jaxfoot.report.labels import full_name, short_name, team_label
 from jaxfoot.report.match_clock import MatchClock
 from jaxfoot.report.video.animation import Agent, Animation, Arrow
 from jaxfoot.runs.collection import Runs
-from jaxfoot.runs.detection import surroundings
+from jaxfoot.runs.detection import check_detected_in, surroundings
 from jaxfoot.tracking.infer.passes import ball_actions
-from jaxfoot.tracking.match import HOME, TEAMS, Match
-from jaxfoot.tracking.resample import SAME_INSTANT, frames_between, sample, stretch_of
+from jaxfoot.tracking.match import HOME, Match
+from jaxfoot.tracking.resample import frames_between, sample, stretch_of
 
 if TYPE_CHECKING:
     from jaxfoot.forecast import Model
 
 STEP_SECONDS = 0.04
 SAME_PLACE_METRES = 3.0
-"""A run's own path is smoothed, so it starts only near its runner."""
+"""A run's own path is smoothed, so its ends lie only near its runner."""
 
 
 @dataclass(frozen=True)
@@ -48,58 +48,40 @@ class MatchScenes:
         self._match, self._style = surroundings(match), style
         self._clock = MatchClock.of(match)
         self._agents = Agent.ball_and_players(self._match.players)
-        self._teams = " v ".join(map(team_label, match.team_names))
 
     def moment(self, frame: int) -> Iterator[Animation]:
         """The play around a frame, in one animation for each unbroken stretch of tracking."""
         match, style = self._match, self._style
+        teams = " v ".join(map(team_label, match.team_names))
         period, now = int(match.period[frame]), match.time[frame]
         for first, stop in match.stretches[match.period[match.stretches[:, 0]] == period]:
             start = max(match.time[first], now - style.before)
             end = min(match.time[stop - 1], now + style.after)
             if start <= end:
                 play = self._play(first, start, end)
-                play = replace(
-                    play, title=self._teams, caption=f"The play around {self._when(frame)}."
-                )
+                play = replace(play, title=teams, caption=f"The play around {self._when(frame)}.")
                 yield self._finished(play, first, frame if first <= frame < stop else None)
 
     def runs(self, runs: Runs) -> Iterator[Animation]:
         """Each run, turned so that the runner attacks to the right."""
-        table, origins = runs.table, [None] * len(runs)
-        runners = [self._runner(run) for run in table.itertuples()]
-        table = _with_outcomes(self._match, table)
+        table, origins = _described(self._match, runs), [None] * len(runs)
         if self._style.samples:
             from jaxfoot.runs import pull  # It loads JAX.
 
             origins = pull.origins(self._match, table).tolist()
         for row, run in enumerate(table.itertuples()):
-            player, frame = self._match.players[runners[row]], run.start_frame
+            player, frame = self._match.players[run.runner], run.start_frame
             first, stop = stretch_of(self._match, np.array(frame))
             start = max(self._match.time[first], run.start - self._style.before)
             end = min(self._match.time[stop - 1], run.end + self._style.after)
             play = replace(
-                self._play(frame, start, end, runners[row]),
+                self._play(frame, start, end, run.runner),
                 title=f"{full_name(player)}: {_kind(run)}",
-                caption=f"{_story(run)} {self._teams}, {self._when(frame)}, run {run.run}.",
+                caption=f"Run {run.run} at {self._when(frame)}, {_story(run)}",
                 arrows=[Arrow(runs.paths[row], player.team, "The run")],
             )
             play = self._finished(play, frame, origins[row])
             yield play if run.direction > 0 else _turned(play)
-
-    def _runner(self, run: Any) -> int:
-        """Saved runs are checked against the play, since a file's name proves nothing."""
-        match, frame = self._match, run.start_frame
-        if frame < len(match.time) and abs(match.time[frame] - run.start) < SAME_INSTANT:
-            near = np.hypot(*(match.positions[frame] - [[run.x_start, run.y_start]]).T)
-            for index, player in enumerate(match.players):
-                same = (TEAMS[player.team], player.id) == (run.team, run.player)
-                if same and not near[index] > SAME_PLACE_METRES:
-                    return index
-        raise JaxfootError(
-            f"Run {run.run} was not detected in {match.name} as it is now. Give the run's own "
-            f"match, {run.match}, or detect the runs again."
-        )
 
     def _play(self, anchor: int, start: float, end: float, runner: int | None = None) -> Animation:
         """The ball and every player between two times of the stretch that holds a frame."""
@@ -149,34 +131,38 @@ class MatchScenes:
         return self._clock.text(int(self._match.period[frame]), self._match.time[frame])
 
 
-def _with_outcomes(match: Match, table: pd.DataFrame) -> pd.DataFrame:
-    """Runs that were detected without their value gain only what a caption says."""
-    if "targeted" not in table:
-        from jaxfoot.runs.value import run_frames
-        from jaxfoot.runs.value_outcomes import outcomes
+def _described(match: Match, runs: Runs) -> pd.DataFrame:
+    """The table with each run's `runner`, as an index, and its `outcome` in the report's words."""
+    from jaxfoot.runs.value_outcomes import outcomes, run_frames  # It loads JAX.
 
+    check_detected_in(runs, match)
+    table = runs.table.assign(runner=run_frames(match, runs.table)[0])
+    # Next week's match may have the same name, clock and identifiers.
+    ends = match.positions[table[["start_frame", "end_frame"]].T, table.runner.to_numpy()[None]]
+    saved = np.array([table[["x_start", "y_start"]], table[["x_end", "y_end"]]])
+    if (np.linalg.norm(ends - saved, axis=-1) > SAME_PLACE_METRES).all(0).mean() > 0.5:
+        raise JaxfootError(
+            f"These runs were not detected in {match.name} as it is now. Give their own match, or "
+            "detect them again."
+        )
+    if "targeted" not in table:  # They were detected without their value.
         own = table[table.off_ball]
-        actions = ball_actions(match)
-        found = outcomes(match, actions, *run_frames(match, own))
+        found = outcomes(match, ball_actions(match), *run_frames(match, own))
         table = table.join(found.set_axis(own.index))
-    return table.assign(outcome=outcome_words(table), shot=table.shot.fillna(False).astype(bool))
+    return table.assign(outcome=wording.outcomes(table), shot=table.shot.fillna(False).astype(bool))
 
 
 def _kind(run: Any) -> str:
-    if isinstance(run.name, str):
-        return run.name
     if run.off_ball:
-        return "off-ball run"
+        return run.name if isinstance(run.name, str) else wording.UNNAMED.lower()
     return "run in possession" if run.in_possession else "run out of possession"
 
 
 def _story(run: Any) -> str:
-    words = [f"{run.distance:.0f} m in {run.duration:.1f} s."]
-    if isinstance(outcome := run.outcome, str):
-        words.append(f"{outcome.capitalize()}.")
-    if run.shot:
-        words.append("A shot followed.")
-    return " ".join(words)
+    words = f"{run.distance:.0f} m in {run.duration:.1f} s."
+    if run.off_ball:
+        words += f" {run.outcome}: {wording.OUTCOMES[run.outcome]}."
+    return words + " A shot followed." * run.shot
 
 
 def _turned(play: Animation) -> Animation:

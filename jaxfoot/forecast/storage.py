@@ -22,7 +22,7 @@ from jaxfoot.models.protocol import SIZES
 from jaxfoot.models.registry import ARCHITECTURES, Architecture, build, code_options_of, options_of
 from jaxfoot.scenes.units import Units
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 DESCRIPTION = "model.json"
 BUNDLED = Path(__file__).with_name("bundled")
 Loaded = TypeVar("Loaded", bound=Predictor)
@@ -123,6 +123,8 @@ def _read_files(folder: Path) -> tuple[Description, dict[str, Any], LearntPlay]:
         if description.name_for(arrays) != description.weights:
             raise ValueError("its weights or settings have changed since it was saved")
         trees = unflatten_dict(dict(np.load(io.BytesIO(arrays), allow_pickle=False)), sep="/")
+        if description.format_version < 3 and "head_scenarios" in trees.get("params", trees):
+            description.network["sampler_layers"] = ""  # `fast` and its subclasses had no sampler.
         if description.format_version == 1:
             return description, {"params": trees}, LearntPlay.from_version_1(description.training)
         return description, trees, LearntPlay.from_arrays(trees["learnt"])

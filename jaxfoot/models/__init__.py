@@ -16,6 +16,7 @@ from jaxfoot.models.scene import (
     DEFENDING_KEEPER,
     ROLES,
     Example,
+    Future,
     Prediction,
     Scene,
     displacements,
@@ -23,6 +24,7 @@ from jaxfoot.models.scene import (
     last_seen,
 )
 from jaxfoot.models.simlpe import Simlpe
+from jaxfoot.models.touches import who_has_ball
 from jaxfoot.models.untrained import Coast, Velocity
 
 __all__ = [
@@ -40,6 +42,7 @@ __all__ = [
     "Coast",
     "Example",
     "Fast",
+    "Future",
     "Lstm",
     "Network",
     "Paper",
@@ -55,4 +58,5 @@ __all__ = [
     "options_of",
     "over",
     "time_encoding",
+    "who_has_ball",
 ]

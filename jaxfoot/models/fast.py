@@ -5,15 +5,17 @@ from typing import Any, ClassVar
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
-from jaxtyping import Array, Bool, Float
+from jaxtyping import Array, Bool, Float, PRNGKeyArray
 
 from jaxfoot.errors import JaxfootError
-from jaxfoot.models.blocks import SAB, check_heads, over
+from jaxfoot.models.blocks import check_heads
 from jaxfoot.models.features import token_features
 from jaxfoot.models.losses import PathError, prediction_loss
 from jaxfoot.models.motion import coast
 from jaxfoot.models.network import Network
-from jaxfoot.models.scene import BALL, AnyArray, Prediction, Scene
+from jaxfoot.models.sampler import Noise, Reading, Sampler
+from jaxfoot.models.scene import BALL, AnyArray, Future, Prediction, Scene
+from jaxfoot.models.stack import Stack
 
 CONTEXT_SECONDS, PATCH_SECONDS = 3.2, 1.44
 
@@ -30,6 +32,8 @@ class Fast(Network):
     hidden: int = 128
     layers: str = "tstst"
     """A letter for each block: temporal or social."""
+    sampler_layers: str = "tst"
+    """The same for its `Sampler`. With none, a sample is one of the scenarios."""
     patch: int | None = None
     """Frames to a token; by default 1.44 s of them."""
     context: int | None = None
@@ -46,19 +50,47 @@ class Fast(Network):
     def frames_read(self) -> int:
         return min(self.context or max(round(CONTEXT_SECONDS * self.rate), 3), self.history)
 
+    @property
+    def frames_per_token(self) -> int:
+        return self.patch or max(round(PATCH_SECONDS * self.rate), 1)
+
     def __post_init__(self) -> None:
         check_heads(self.width, self.heads)
-        if set(self.layers) - set("ts"):
-            raise JaxfootError(f"`layers` is {self.layers!r}; use t for temporal and s for social.")
+        for name in ("layers", "sampler_layers"):
+            if set(letters := getattr(self, name)) - set("ts"):
+                raise JaxfootError(f"`{name}` is {letters!r}; use t for temporal and s for social.")
         super().__post_init__()
+
+    def setup(self) -> None:
+        shape = self.width, self.heads, self.hidden
+        self.encoder = Stack(*shape, self.layers, self.dtype)
+        nn.share_scope(self, self.encoder)
+        sizes = self.rate, self.frames_read, self.horizon, self.frames_per_token
+        self.sampler = Sampler(*shape, self.sampler_layers, *sizes, self.dtype)
 
     def __call__(self, scene: Scene, train: bool = False) -> Float[Array, "agents horizon 2"]:
         return jnp.asarray(self.predict(scene).positions[:, -self.horizon :])
 
-    @nn.compact
     def predict(self, scene: Scene) -> Prediction:
         """The history that it reads and the future, with every unknown position filled in."""
-        context, patch = self.frames_read, self.patch or max(round(PATCH_SECONDS * self.rate), 1)
+        return self.read(scene)[0]
+
+    def noise(self, key: PRNGKeyArray, agents: int) -> Noise:
+        return self.sampler.noise(key, agents)
+
+    def sample(self, scene: Scene, noise: Noise | None = None) -> Future:
+        """One joint future. Under `vmap` over keys or noise, the scene is read only once."""
+        if not self.sampler_layers:
+            return super().sample(scene)
+        _, reading, mirror = self.read(scene)
+        noise = noise or self.noise(self.make_rng("sample"), len(scene.role))
+        future = self.sampler(reading, noise)
+        return future._replace(positions=future.positions * mirror)
+
+    @nn.compact
+    def read(self, scene: Scene) -> tuple[Prediction, Reading, Float[Array, "1 1 2"]]:
+        """The prediction, what the sampler starts from, and the mirror that it is seen in."""
+        context, patch = self.frames_read, self.frames_per_token
         steps = context + self.horizon
         # Unknown frames at the end make up a whole number of tokens.
         padding = [(0, 0), (0, -steps % patch)]
@@ -68,12 +100,13 @@ class Fast(Network):
 
         # Always looking at play from the wing it is on makes the wings exactly alike in one pass.
         lean = positions[:, context // 2 : context, 1].sum(1) * (1 + 9 * is_ball)
-        mirror = jnp.array([1, jnp.where(self.symmetric & (lean.sum() < 0), -1, 1)])[None, None]
+        mirror = jnp.array([1.0, jnp.where(self.symmetric & (lean.sum() < 0), -1, 1)])[None, None]
         scene = Scene(positions * mirror, known, scene.role)
 
         guess = coast(scene, 1 / self.rate)
         features, place = token_features(scene, guess, context - 1, patch, 1 / self.rate)
-        x = self.encode(features, place, present)
+        x = nn.Dense(self.width, dtype=self.dtype, name="embed")(features)
+        x = self.encoder(x, place, present)
 
         def head(name: str, x: Array, per_frame: int, gain: float = 1e-3) -> Array:
             start = nn.initializers.variance_scaling(gain, "fan_in", "normal")
@@ -89,36 +122,13 @@ class Fast(Network):
         turns = jnp.moveaxis(turns.reshape(*known.shape, self.scenarios, 2), 2, 0)
         pooled = jnp.sum(forks.mean(1), 0, where=present[:, None]) / jnp.maximum(present.sum(), 1)
         odds = nn.Dense(self.scenarios, kernel_init=nn.initializers.zeros, name="head_odds")(pooled)
-        return Prediction(
+        prediction = Prediction(
             (path * mirror)[:, :steps],
             radius[:, :steps],
             ((path[None] + turns) * mirror[None])[:, :, :steps],
             jax.nn.log_softmax(odds),
         )
-
-    @nn.nowrap
-    def encode(
-        self,
-        features: Float[Array, "agents tokens features"],
-        place: Float[Array, "agents tokens 2"],
-        present: Bool[Array, " agents"],
-    ) -> Float[Array, "agents tokens width"]:
-        shape = dict(heads=self.heads, hidden=self.hidden, pre_norm=True, dtype=self.dtype)
-        when = self.param("embed_time", nn.initializers.normal(0.3), (place.shape[1], self.width))
-        x = nn.Dense(self.width, dtype=self.dtype, name="embed")(features)
-        x += when[None].astype(self.dtype)
-        dx, dy = (axis[:, None] - axis[:, :, None] for axis in place.T)
-        metres = jnp.sqrt(dx**2 + dy**2 + 1).astype(self.dtype)
-
-        for layer, kind in enumerate(self.layers):
-            if kind == "t":
-                x = over(SAB)(**shape, name=f"temporal_{layer}")(x)
-                continue
-            # A learned distance bias, with each head starting at a different range.
-            slope = self.param(f"price_{layer}", lambda _: jnp.geomspace(0.03, 1, self.heads))
-            bias = -0.3 * slope.astype(self.dtype)[None, :, None, None] * metres[:, None]
-            x = over(SAB, (1, None, 0), 1)(**shape, name=f"social_{layer}")(x, present, bias)
-        return nn.LayerNorm(dtype=self.dtype, name="norm")(x)
+        return prediction, Reading(scene, guess, x, path, radius), mirror
 
     def loss_with(
         self,
@@ -127,13 +137,17 @@ class Fast(Network):
         truth: Float[AnyArray, "agents frames 2"],
         scored: Bool[AnyArray, "agents frames"],
     ) -> Float[Array, ""]:
-        prediction: Any = self.predict(scene)
+        prediction: Any
+        prediction, reading, mirror = self.read(scene)
         steps = prediction.positions.shape[1]
-        truth, scored = truth[:, -steps:], scored[:, -steps:]
+        truth, scored = truth[:, -steps:], jnp.asarray(scored[:, -steps:])
         scored = scored & scene.known[:, -steps:].any(axis=1, keepdims=True)
-        # Scenarios learn how to depart from the single forecast, and leave it where it is.
+        # Scenarios and samples learn to depart from the single forecast, and leave it as it is.
         held = jax.lax.stop_gradient(prediction.positions) - prediction.positions
         prediction = prediction._replace(scenarios=prediction.scenarios + held[None])
         total = prediction_loss(prediction, truth, scored, path_error)
+        if self.sampler_layers:
+            reading = jax.lax.stop_gradient(reading)
+            total += self.sampler.loss(reading, mirror * truth, scored, self.make_rng("sample"))
         # Otherwise a task that predicts one agent would hardly be learnt.
         return total * jnp.sqrt(10 * self.horizon / (scored.sum() + self.horizon))

@@ -18,6 +18,14 @@ def length(vectors: Float[Array, "*vectors 2"]) -> Float[Array, "*vectors 1"]:
     return jnp.sqrt(vectors[..., :1] ** 2 + vectors[..., 1:] ** 2 + 1e-4)
 
 
+def norm(vectors: Float[Array, "*vectors 2"]) -> Float[Array, "*vectors"]:
+    return length(vectors)[..., 0]
+
+
+def dot(a: Float[Array, "... 2"], b: Float[Array, "... 2"]) -> Float[Array, "..."]:
+    return a[..., 0] * b[..., 0] + a[..., 1] * b[..., 1]
+
+
 def squash(vectors: Float[Array, "*vectors 2"], unit: float) -> Float[Array, "*vectors 2"]:
     """In `unit`s when short and growing as the root when long, so a shot does not drown a jog."""
     return vectors / unit * (1 + length(vectors) / unit) ** -0.5

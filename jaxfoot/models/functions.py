@@ -11,7 +11,8 @@ from jaxtyping import PRNGKeyArray
 
 from jaxfoot.errors import JaxfootError
 from jaxfoot.models.network import Network
-from jaxfoot.models.scene import Prediction, Scene
+from jaxfoot.models.scene import Future, Prediction, Scene
+from jaxfoot.models.touches import who_has_ball
 
 Params = Mapping[str, Any]
 """The weights that training changes, as Linen nests them."""
@@ -35,6 +36,28 @@ def predict_scene(
     return prediction
 
 
+def sample_scene(
+    network: Network, params: Params, state: State, scene: Scene, key: PRNGKeyArray
+) -> Future:
+    """One joint future, in which given positions stand as given and somebody may have the ball."""
+    _check_scene(network, scene)
+    variables, scene = {"params": params, **state}, Scene(*map(jnp.asarray, scene))
+    future: Any = network.apply(variables, scene, method="sample", rngs=streams(key))
+    positions, has_ball = future if isinstance(future, Future) else Future(future)
+    shape = len(scene.role), network.horizon
+    if jnp.shape(positions) != (*shape, 2) or not (has_ball is None or has_ball.shape == shape):
+        raise JaxfootError(
+            f"{type(network).__name__}.sample must give positions of shape {(*shape, 2)}, and "
+            f"has_ball of shape {shape} or None."
+        )
+    given = scene.known[:, network.history :, None] & network.sees_given_futures
+    positions = jnp.where(given, scene.zeroed().positions[:, network.history :], positions)
+    if has_ball is None:
+        present = scene.known.any(axis=1, keepdims=True).repeat(network.horizon, axis=1)
+        has_ball = who_has_ball(Scene(positions, present, scene.role), network.rate)
+    return Future(positions, has_ball)
+
+
 def recorded_values(network: Network, params: Params, state: State, scene: Scene) -> dict[str, Any]:
     """What the network `sow`s as `intermediates` while it forecasts, by layer."""
     _check_scene(network, scene)
@@ -46,7 +69,7 @@ def recorded_values(network: Network, params: Params, state: State, scene: Scene
 
 @partial(jax.jit, static_argnums=0)
 def initial_variables(network: Network, seed: int | jax.Array = 0) -> tuple[Params, State]:
-    """Fresh weights and state, including any that only the loss uses."""
+    """Fresh weights and state, including any that only the loss or `sample` uses."""
     shape = (network.protocol.usual_agents, network.protocol.frames)
     blank = Scene(jnp.zeros((*shape, 2)), jnp.ones(shape, bool), jnp.zeros(shape[0], jnp.int32))
 
@@ -54,6 +77,8 @@ def initial_variables(network: Network, seed: int | jax.Array = 0) -> tuple[Para
         _check_prediction(network, blank, network.predict(blank))
         if type(network).loss is not Network.loss:
             network.loss(blank, blank.positions, blank.known)
+        if type(network).sample is not Network.sample:
+            network.sample(blank)
 
     # This generator compiles in a fraction of the default one's time.
     key = jax.random.key(seed, impl="rbg")

@@ -6,10 +6,12 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float
 
+from jaxfoot.models.features import norm
 from jaxfoot.models.scene import COVERAGE, AnyArray, Prediction, distance
 
 PathError = Callable[[Float[Array, "agents steps 2"]], Float[Array, "agents steps"]]
 """The error of each position of a forecast, where that is not its distance from the truth."""
+_VELOCITY_SECONDS = 0.32
 _SIDE_WEIGHT = 0.3
 """Of the radius and of the scenarios, against the single forecast."""
 
@@ -41,3 +43,36 @@ def prediction_loss(
         surprise = -jnp.sum(best * jax.nn.log_softmax(prediction.log_odds))
         total += _SIDE_WEIGHT * 0.05 * scored.sum() * surprise
     return total
+
+
+def energy_loss(
+    pair: Float[Array, "2 agents steps 2"],
+    truth: Float[AnyArray, "agents steps 2"],
+    scored: Bool[AnyArray, "agents steps"],
+    expected: Float[Array, "agents steps 2"],
+    rate: float,
+) -> Float[Array, ""]:
+    """The energy score of two independent samples, summed over `scored`. The truth minimises it.
+
+    Positions alone would allow any pace, and agents who ignore each other. So it also scores
+    velocities, what all agents share, and how each differs from his `expected` neighbours.
+    """
+
+    def energy(errors: Array, counted: Array) -> Array:
+        one, other = errors
+        return jnp.sum(norm(one) + norm(other) - norm(one - other), where=counted) / 2
+
+    errors = jnp.where(scored[None, ..., None], pair - truth[None], 0)
+    lag = max(min(round(_VELOCITY_SECONDS * rate), scored.shape[1] - 1), 1)
+    velocity = (errors[:, :, lag:] - errors[:, :, :-lag]) * (rate / lag)
+    shared = errors.sum(axis=1, keepdims=True) / jnp.maximum(scored.sum(0), 1)[None, None, :, None]
+    middle = expected.mean(axis=1)
+    nearness = jnp.exp(-norm(middle[:, None] - middle[None]) / 3) * (1 - jnp.eye(len(middle)))
+    weight = nearness @ scored + 1e-3
+    local = jnp.einsum("ab,nbsc->nasc", nearness, errors) / weight[None, ..., None]
+    return (
+        energy(errors, scored)
+        + energy(velocity, scored[:, lag:] & scored[:, :-lag])
+        + 0.3 * energy(jnp.broadcast_to(shared, errors.shape), scored)
+        + 0.3 * energy(errors - local, scored)
+    )

@@ -3,6 +3,7 @@
 from typing import ClassVar
 
 import flax.linen as nn
+import jax
 import jax.numpy as jnp
 from jax.typing import DTypeLike
 from jaxtyping import Array, Bool, Float
@@ -10,7 +11,7 @@ from jaxtyping import Array, Bool, Float
 from jaxfoot.errors import JaxfootError
 from jaxfoot.models.losses import PathError, prediction_loss
 from jaxfoot.models.protocol import PAPER_HISTORY, PAPER_HORIZON, PAPER_RATE, Protocol
-from jaxfoot.models.scene import AnyArray, Prediction, Scene
+from jaxfoot.models.scene import AnyArray, Future, Prediction, Scene
 
 
 class Network(nn.Module):
@@ -67,6 +68,18 @@ class Network(nn.Module):
         """The forecast, with uncertainty and scenarios where the network has them."""
         output = self(scene, train=False)
         return output if isinstance(output, Prediction) else Prediction(output)
+
+    def sample(self, scene: Scene) -> Future:
+        """One joint future, drawn with `self.make_rng("sample")`.
+
+        By default it is a scenario, chosen by its odds, or else the forecast, which differs from
+        key to key only if `__call__` draws random numbers.
+        """
+        positions, _, scenarios, log_odds = self.predict(scene)
+        if scenarios is not None:
+            logits = jnp.zeros(len(scenarios)) if log_odds is None else log_odds
+            positions = scenarios[jax.random.categorical(self.make_rng("sample"), logits)]
+        return Future(positions[:, -self.horizon :])
 
     def loss(
         self,

@@ -50,6 +50,14 @@ class Prediction(NamedTuple):
     """Each scenario's logit. Without them, the scenarios count as equally likely."""
 
 
+class Future(NamedTuple):
+    """One way in which play may go on, for all agents together."""
+
+    positions: Float[AnyArray, "*batch agents steps 2"]
+    has_ball: Bool[AnyArray, "*batch agents steps"] | None = None
+    """The player who touches or controls the ball in each step. Nobody does while it travels."""
+
+
 class Example(NamedTuple):
     """A scene with its answer, in the order of the arguments of `Network.loss`."""
 

@@ -48,16 +48,17 @@ def batches(
     if size < 1:
         raise JaxfootError(f"`size=` is the number of scenes in a batch, not {size}.")
     task, protocol, timelines = trainable(task, network), network.protocol, []
+    changes = augment or NO_AUGMENT
     for source in each_once(matches):
         if isinstance(source, Scenes):
             network = network.clone(agents=source.positions.shape[1])
             timelines.append(from_scenes(source, protocol))
         else:
-            timelines.append(from_match(source, protocol))
+            timelines.append(from_match(source, protocol, changes.whole > 0))
     require_origins([sum(len(timeline.origins) for timeline in timelines)])
     timeline = join(timelines)
     part = jax.device_put(Part(timeline, np.zeros(1, np.int32), np.array([len(timeline.origins)])))
-    key, places, changes = jax.random.key(seed), jnp.arange(size), augment or NO_AUGMENT
+    key, places = jax.random.key(seed), jnp.arange(size)
     return (
         _draw(jax.random.fold_in(key, step), part, places, 0 * places, network, task, changes)[0]
         for step in count()

@@ -62,7 +62,9 @@ def prepare(
             sources, not validation, shares, mine, protocol, units
         )
     else:
-        timelines, lessons, ends = _from_matches(sources, not validation, shares, mine, protocol)
+        timelines, lessons, ends = _from_matches(
+            sources, not validation, shares, mine, protocol, settings.augment.whole > 0
+        )
     learnt = LearntPlay.merge([earlier or LearntPlay(), *lessons])
 
     windows: list[Windows] = []
@@ -99,7 +101,12 @@ def digest(data: Data) -> list[int]:
 
 
 def _from_matches(
-    sources: Sequence[Any], hold_out: bool, shares: int, mine: range, protocol: Protocol
+    sources: Sequence[Any],
+    hold_out: bool,
+    shares: int,
+    mine: range,
+    protocol: Protocol,
+    estimates: bool,
 ) -> tuple[dict[int, list[Timeline]], list[LearntPlay], list[Any]]:
     """Each share's timelines, what each match teaches, and the ends that were held out."""
     spread = np.linspace(0, len(sources) - 1, _MOST_MATCHES_SPLIT).astype(int).tolist()
@@ -112,9 +119,10 @@ def _from_matches(
                 if end and len(scoring_origins(end, protocol)):
                     ends[index] = end.take(np.ones(len(end.time), bool))  # A copy frees the match.
                 if index % shares in mine:
-                    found[index] = resample(match, start if index in ends else match, protocol)
+                    learnt = start if index in ends else match
+                    found[index] = resample(match, learnt, protocol, estimates)
             elif index % shares in mine:
-                found[index] = resample_source(source, protocol)
+                found[index] = resample_source(source, protocol, estimates)
         except JaxfootError as error:
             failures.append(error)
     if failures:

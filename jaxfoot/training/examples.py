@@ -6,9 +6,11 @@ import numpy as np
 from jaxtyping import Array, Bool, Int, Key, PRNGKeyArray
 
 from jaxfoot.forecast.gaps import LONGEST_GAP_SECONDS
+from jaxfoot.models.features import norm
 from jaxfoot.models.network import Network
 from jaxfoot.models.protocol import Protocol
 from jaxfoot.models.scene import BALL, Example, Scene, last_seen
+from jaxfoot.models.touches import Cast
 from jaxfoot.scenes.selection import forecastable, select_agents
 from jaxfoot.scenes.tasks import GIVEN_ROLES, TASKS
 from jaxfoot.training.settings import Augment
@@ -50,12 +52,12 @@ def draw_example(
 ) -> Example:
     """A randomly changed window around one origin, with a task's futures hidden."""
     cut_key, move_key, view_key, task_key, noise_key, smooth_key = jax.random.split(key, 6)
-    real, playing = _cut(cut_key, timeline, origin, network.protocol, augment)
+    real, scorable = _cut(cut_key, timeline, origin, network.protocol, augment)
     real = _smoothed(smooth_key, real, augment) if augment.smooth else real
     truth = _moved(move_key, real, augment)
     seen = real.known & _in_view(view_key, real, augment)
     known = seen & _shown(task_key, real.role, network, task)
-    scored = seen & ~known & forecastable(seen, network.protocol)[:, None] & playing[None]
+    scored = seen & ~known & forecastable(seen, network.protocol)[:, None] & scorable
     shown = _noisy(noise_key, truth, network, augment.noise) if augment.noise else truth
     return Example(Scene(shown, known, real.role).zeroed(), truth, scored)
 
@@ -81,24 +83,28 @@ def _noisy(key: PRNGKeyArray, positions: Array, network: Network, most: float) -
 
 def _cut(
     key: PRNGKeyArray, timeline: Timeline, origin: Array, protocol: Protocol, augment: Augment
-) -> tuple[Scene, Bool[Array, " frames"]]:
-    """The window at a random pace, and the frames in which the ball is in play."""
+) -> tuple[Scene, Bool[Array, "agents frames"]]:
+    """The window at a random pace, and the positions that were really seen with the ball in play."""
+    pace, view = jax.random.uniform(key, (2,))
     steps = jnp.arange(protocol.frames) - (protocol.history - 1)
-    offsets = steps * (1 + augment.speed * jax.random.uniform(key, minval=-1))
+    offsets = steps * (1 + augment.speed * (2 * pace - 1))
     ends = origin + jnp.stack([jnp.floor(offsets), jnp.ceil(offsets)]).astype(int)
     inside = (ends >= 0) & (ends < len(timeline.stretch))
     inside &= timeline.stretch[ends] == timeline.stretch[origin]
-    track, other_end = timeline.track[ends] * inside[..., None]
+    estimated = timeline.estimated[ends].any(axis=0)
+    shown = inside[..., None] & (~estimated | (view < augment.whole))[None]
+    track, other_end = timeline.track[ends] * shown
     start, end = metres(timeline.positions[ends])
     window = start + (end - start) * (offsets % 1)[:, None, None]
     track, role = jnp.where(track == other_end, track, 0), timeline.role[ends[0]]
-    scenes, _ = select_agents(
+    scenes, slot = select_agents(
         window[None], track[None], role[None], protocol, protocol.usual_agents
     )
     positions, seen, role = (x[0] for x in scenes)
     away = timeline.away_attacks[origin]
     role = jnp.where(away, jnp.asarray(_OTHER_SIDE)[role], role)
-    return Scene(jnp.where(away, -positions, positions), seen, role), timeline.playing[ends[0]]
+    scorable = timeline.playing[ends[0]][None] & ~estimated.T[slot[0]]
+    return Scene(jnp.where(away, -positions, positions), seen, role), scorable
 
 
 def _moved(key: PRNGKeyArray, scene: Scene, augment: Augment) -> Array:
@@ -113,7 +119,11 @@ def _moved(key: PRNGKeyArray, scene: Scene, augment: Augment) -> Array:
     cos, sin = jnp.cos(0.4 * turn), jnp.sin(0.4 * turn)
     moved = jnp.stack([cos * x - sin * y + 8 * dx, sin * x + cos * y + 6 * dy], -1)
     nudges = 3 * scatter * jax.random.normal(agent_key, (len(x), 1, 2))
-    return moved + nudges * (scene.role != BALL)[:, None, None]
+    # Whoever comes near the ball stays where he was, or it would leave his feet.
+    cast = Cast.of(scene)
+    together = scene.known & cast.of_ball(scene.known)[None]
+    gap = jnp.min(norm(moved - cast.of_ball(moved)[None]), axis=1, where=together, initial=jnp.inf)
+    return moved + nudges * (jnp.clip(gap / 5 - 0.5, 0, 1) * cast.players)[:, None, None]
 
 
 def _in_view(key: PRNGKeyArray, scene: Scene, augment: Augment) -> Bool[Array, "agents frames"]:

@@ -22,7 +22,7 @@ from jaxfoot.tracking.recognition import Fingerprint
 from jaxfoot.tracking.recognition.fingerprint import SAME_SHARE
 from jaxfoot.training.timeline import Timeline, from_match, join
 
-_CACHE_VERSION = 2
+_CACHE_VERSION = 3
 logger = logging.getLogger(__name__)
 Record = Mapping[str, np.ndarray]
 
@@ -55,13 +55,13 @@ class Resampled(NamedTuple):
         return {index: LearntPlay(prints[index][0]) for index in sorted(kept)}
 
 
-def resample(whole: Match, learnt: Match, protocol: Protocol) -> Resampled:
+def resample(whole: Match, learnt: Match, protocol: Protocol, estimates: bool) -> Resampled:
     fingerprint = Fingerprint.of(learnt)
     of_whole = fingerprint if whole is learnt else Fingerprint.of(whole)
-    return Resampled(from_match(learnt, protocol), fingerprint, of_whole)
+    return Resampled(from_match(learnt, protocol, estimates), fingerprint, of_whole)
 
 
-def resample_source(source: Any, protocol: Protocol) -> Resampled:
+def resample_source(source: Any, protocol: Protocol, estimates: bool) -> Resampled:
     """A whole match. A file's result is cached, so that the next start need not read the file."""
     entry, stamp = None, ""
     if isinstance(source, str | PathLike) and Path(source).is_file():
@@ -69,12 +69,12 @@ def resample_source(source: Any, protocol: Protocol) -> Resampled:
         entry = private_cache("resampled") / f"{hashlib.sha256(bytes(path)).hexdigest()}.npz"
         made_from = path.stat().st_size, path.stat().st_ctime_ns
         sizes = protocol.rate, protocol.history, protocol.horizon
-        stamp = repr((__version__, _CACHE_VERSION, made_from, sizes))
+        stamp = repr((__version__, _CACHE_VERSION, made_from, sizes, estimates))
         with suppress(OSError, ValueError, KeyError, EOFError, BadZipFile), np.load(entry) as kept:
             if kept["stamp"] == stamp:
                 timeline = Timeline(*(kept[name] for name in Timeline._fields))
                 return Resampled(join([timeline]), *_fingerprints(kept))
-    result = resample(match := read(source), match, protocol)
+    result = resample(match := read(source), match, protocol, estimates)
     if entry:
         arrays: dict[str, Any] = result.record() | result.timeline._asdict()
         with suppress(JaxfootError), atomic(entry, private=True) as scratch:

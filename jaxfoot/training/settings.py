@@ -28,6 +28,8 @@ class Augment(Struct, frozen=True, forbid_unknown_fields=True):
     """Play runs up to this much faster or slower."""
     crop: Share = 0.2
     """Chance of seeing only what a camera that follows the ball would."""
+    whole: Share = 0.0
+    """Chance of also seeing the players who were out of view, where `whole_pitch` puts them."""
     smooth: Share = 0.0
     """Chance that the players' tracks are smoothed first, as many vendors' are."""
     noise: Amount = 0.04

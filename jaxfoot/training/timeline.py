@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from jaxtyping import Array, Bool, Float, Int, Real, UInt8
 
+from jaxfoot.filling import whole_pitch
 from jaxfoot.models.protocol import Protocol
 from jaxfoot.models.scene import ATTACKER, ATTACKING_KEEPER, BALL
 from jaxfoot.scenes.arrays import Scenes
@@ -32,6 +33,8 @@ class Timeline(NamedTuple):
     """Tells a slot's successive occupants apart; 0 where nobody is seen."""
     role: Int[np.ndarray, "frames slots"]
     """As if the home team had the ball."""
+    estimated: Bool[np.ndarray, "frames slots"]
+    """Players out of view. They may be shown to a network, but are never its target."""
     stretch: Int[np.ndarray, " frames"]
     """Frames with the same number follow each other in time. No window leaves its own."""
     away_attacks: Bool[np.ndarray, " frames"]
@@ -49,22 +52,21 @@ def frames_around(protocol: Protocol) -> int:
     return math.ceil(max(protocol.history, protocol.horizon) * (1 + MOST_SPEED_CHANGE))
 
 
-def from_match(match: Match, protocol: Protocol) -> Timeline:
-    """Resample a match, leaving out what is far from any play."""
+def from_match(match: Match, protocol: Protocol, whole: bool = False) -> Timeline:
+    """Resample a match, leaving out what is far from any play. `whole` adds the unseen players."""
+    match = whole_pitch(match) if whole else match
     playing, around = counts_as_play(match), frames_around(protocol)
-    stretches = match.stretches.tolist()
-    whole = join(
-        [_from_stretch(match, playing, first, stop, protocol) for first, stop in stretches]
-    )
-    starts = np.zeros(len(whole.stretch) + 1, int)
-    starts[whole.origins + 1] = 1
-    total, frame = np.cumsum(starts), np.arange(len(whole.stretch))
+    stretches: list[tuple[int, int]] = match.stretches.tolist()
+    every = join([_from_stretch(match, playing, *ends, protocol, whole) for ends in stretches])
+    starts = np.zeros(len(every.stretch) + 1, int)
+    starts[every.origins + 1] = 1
+    total, frame = np.cumsum(starts), np.arange(len(every.stretch))
     kept = total[np.minimum(frame + around + 1, len(frame))] > total[np.maximum(frame - around, 0)]
     # Frames that were left out end a stretch, as a break does.
     resumed = np.cumsum(np.diff(kept, prepend=True) & kept, dtype=np.int32)
-    whole = whole._replace(stretch=whole.stretch + resumed)
-    origins = (np.cumsum(kept) - 1)[whole.origins].astype(np.int32)
-    return join([Timeline._make([*(array[kept] for array in whole[:-1]), origins])])
+    every = every._replace(stretch=every.stretch + resumed)
+    origins = (np.cumsum(kept) - 1)[every.origins].astype(np.int32)
+    return join([Timeline._make([*(array[kept] for array in every[:-1]), origins])])
 
 
 def _margin(protocol: Protocol) -> int:
@@ -72,7 +74,7 @@ def _margin(protocol: Protocol) -> int:
 
 
 def _from_stretch(
-    match: Match, playing: np.ndarray, first: int, stop: int, protocol: Protocol
+    match: Match, playing: np.ndarray, first: int, stop: int, protocol: Protocol, whole: bool
 ) -> Timeline:
     margin = _margin(protocol)
     longest_gap = (max(protocol.history, protocol.horizon) + margin) / protocol.rate
@@ -82,7 +84,11 @@ def _from_stretch(
         * protocol.frame_seconds
     )
     frames = frame_at(match, period, start + offsets)
-    samples = sample(match, np.array([first]), offsets)[0] * match.home_direction[period]
+    samples = sample(match, np.array([first]), offsets)[0]
+    hidden = np.isnan(samples[..., 0])
+    if whole:
+        samples[:, 1:] = sample(match, np.array([first]), offsets, with_filled=True)[0, :, 1:]
+    samples *= match.home_direction[period]
     pieces, seen = (
         track_pieces(samples, protocol.frame_seconds, longest_gap),
         ~np.isnan(samples[..., 0]),
@@ -98,7 +104,7 @@ def _from_stretch(
     tracks.sort(key=lambda track: track[0][0])
 
     positions = np.zeros((len(frames), _MOST_SLOTS, 2), np.int16)
-    track, roles = (np.zeros(positions.shape[:2], kind) for kind in (np.uint8, np.int8))
+    track, roles, estimated = (np.zeros(positions.shape[:2], x) for x in (np.uint8, np.int8, bool))
     units = np.clip(np.nan_to_num(samples * _UNITS_PER_METRE).round(), -32767, 32767)
     busy_until, occupants, slots = (
         np.full(_MOST_SLOTS, -1),
@@ -112,14 +118,15 @@ def _from_stretch(
         if busy_until[slot] < steps[0]:
             busy_until[slot], occupants[slot] = steps[-1], occupants[slot] % 255 + 1
             positions[steps, slot], roles[steps, slot] = units[steps, agent], role[steps, agent]
-            track[steps, slot] = occupants[slot]
+            track[steps, slot], estimated[steps, slot] = occupants[slot], hidden[steps, agent]
 
-    usable = playing[frames] & seen[:, 1:].any(axis=1)
+    usable = playing[frames] & ~hidden[:, 1:].all(axis=1)
     origins = np.flatnonzero(usable[margin:-margin]).astype(np.int32) + margin
     return Timeline(
         positions[:, :slots],
         track[:, :slots],
         roles[:, :slots],
+        estimated[:, :slots],
         np.zeros(len(frames), np.int32),
         attacking_team(match, frames) == AWAY,
         playing[frames],
@@ -139,6 +146,7 @@ def from_scenes(scenes: Scenes, protocol: Protocol, units: Units | None = None) 
         np.nan_to_num(flat, copy=False).reshape(-1, agents, 2),
         seen.view(np.uint8),
         scenes.role.astype(np.int8).repeat(frames, axis=0),
+        np.zeros(seen.shape, bool),
         np.arange(count, dtype=np.int32).repeat(frames),
         np.zeros(len(seen), bool),
         np.ones(len(seen), bool),
@@ -161,7 +169,7 @@ def join(timelines: list[Timeline], frames: int = 0, slots: int = 0, origins: in
         last = timelines.pop()
         frame, origin, stretch = starts[len(timelines)]
         last = last._replace(stretch=last.stretch + stretch, origins=last.origins + frame)
-        for whole, piece, start in zip(arrays, last, [frame] * 6 + [origin], strict=True):
+        for whole, piece, start in zip(arrays, last, [frame] * 7 + [origin], strict=True):
             whole[start:][tuple(map(slice, piece.shape))] = piece
     return Timeline(*arrays)
 

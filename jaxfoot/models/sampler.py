@@ -1,0 +1,193 @@
+"""Joint futures around a single forecast: first the ball's touches, then the players, in one pass.
+
+The players' part is trained by the energy score, so it needs no steps of denoising.
+"""
+
+import math
+from typing import NamedTuple
+
+import flax.linen as nn
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax.typing import DTypeLike
+from jaxtyping import Array, Bool, Float, PRNGKeyArray
+
+from jaxfoot.models.chain import BallPath, Start, ball_path, observe
+from jaxfoot.models.features import length, squash
+from jaxfoot.models.losses import energy_loss
+from jaxfoot.models.motion import Guess
+from jaxfoot.models.passing import Outlook, Passing
+from jaxfoot.models.scene import ATTACKER, ATTACKING_KEEPER, BALL, Future, Scene
+from jaxfoot.models.stack import Stack
+from jaxfoot.models.touches import Cast, touch_evidence, who_has_ball
+
+_SHARED_NOISE = 4
+_NOISE_SECONDS, _SMOOTHING_SECONDS, _REACTION_SECONDS = 0.5, 0.2, 0.6
+_MEMORY_SECONDS = np.array([0.15, 1.5], np.float32)
+
+
+class Noise(NamedTuple):
+    """All that is random in one sample. Reorder `motion` and `choice` with the agents."""
+
+    motion: Float[Array, "agents frames 2"]
+    choice: Float[Array, "agents touches"]
+    shared: Float[Array, "tokens shared"]
+    timing: Float[Array, "touches 2"]
+
+
+class Reading(NamedTuple):
+    """What the encoder made of a scene, once for all of its samples. Frames fill whole tokens."""
+
+    scene: Scene
+    guess: Guess
+    tokens: Float[Array, "agents tokens width"]
+    path: Float[Array, "agents frames 2"]
+    radius: Float[Array, "agents frames"]
+
+
+class Sampler(nn.Module):
+    """Draws how each agent departs from the single forecast."""
+
+    width: int
+    heads: int
+    hidden: int
+    layers: str
+    rate: float
+    context: int
+    horizon: int
+    patch: int
+    dtype: DTypeLike = jnp.float32
+
+    def setup(self) -> None:
+        self.passing = Passing(self.rate)
+        self.stack = Stack(self.width, self.heads, self.hidden, self.layers, self.dtype)
+        self.embed_reading = nn.Dense(self.width, dtype=self.dtype)
+        self.embed_draw = nn.Dense(self.width, dtype=self.dtype, use_bias=False)
+        start = nn.initializers.variance_scaling(1e-3, "fan_in", "normal")
+        self.head = nn.Dense(3 * self.patch, dtype=self.dtype, kernel_init=start)
+
+    @nn.nowrap
+    def noise(self, key: PRNGKeyArray, agents: int) -> Noise:
+        tokens = -(-(self.context + self.horizon) // self.patch) - self.context // self.patch
+        touches, keys = max(math.ceil(self.horizon / self.rate), 2), jax.random.split(key, 4)
+        return Noise(
+            jax.random.normal(keys[0], (agents, tokens * self.patch, 2)),
+            jax.random.gumbel(keys[1], (agents, touches)),
+            jax.random.normal(keys[2], (tokens, _SHARED_NOISE)),
+            jax.random.uniform(keys[3], (touches, 2)),
+        )
+
+    def __call__(self, reading: Reading, noise: Noise) -> Future:
+        outlook = self.outlook(reading)
+        chain, _ = self.passing(outlook, noise.choice, noise.timing)
+        plan = ball_path(chain, outlook.start, outlook.paths, outlook.cast, self.rate)
+        paths = self.respond(reading, plan, noise)
+        ball = ball_path(chain, outlook.start, paths, outlook.cast, self.rate)
+        paths = jnp.where(outlook.cast.ball[:, None, None], ball.positions[None], paths)
+        present = jnp.broadcast_to(reading.scene.known.any(axis=1)[:, None], paths.shape[:2])
+        found = who_has_ball(Scene(paths, present, outlook.role), self.rate)
+        return Future(paths[:, 1:], jnp.where(ball.chained[None], ball.has_ball, found)[:, 1:])
+
+    def loss(
+        self,
+        reading: Reading,
+        truth: Float[Array, "agents steps 2"],
+        scored: Bool[Array, "agents steps"],
+        key: PRNGKeyArray,
+    ) -> Float[Array, ""]:
+        """The real chain's surprise, and the energy score of two samples that follow it."""
+        outlook, now = self.outlook(reading), self._from_origin
+        seen = reading.scene.known[:, : scored.shape[1]] | scored
+        has_ball = who_has_ball(Scene(truth, seen, outlook.role), self.rate)
+        truth, seen, scored, has_ball = (x[:, now] for x in (truth, seen, scored, has_ball))
+        cast, start = outlook.cast, outlook.start
+        noise = jax.vmap(lambda key: self.noise(key, len(truth)))(jax.random.split(key))
+        real = observe(truth, seen, has_ball, cast, start.frame, len(noise.timing[0]), self.rate)
+        chain, surprise = self.passing(outlook, noise.choice[0], noise.timing[0], real)
+        plan = ball_path(chain, start, outlook.paths, cast, self.rate)
+
+        respond = nn.vmap(
+            lambda self, noise: self.respond(reading, plan, noise),
+            variable_axes={"params": None},
+            split_rngs={"params": False},
+        )
+        # Where the ball was lost from view the chain is made up, and tells nothing of the players.
+        made_up = plan.chained & (jnp.arange(self.horizon + 1) > real.until)
+        scored &= ~made_up[None] & ~(cast.ball[:, None] & plan.chained[None])
+        energy = energy_loss(respond(self, noise), truth, scored, outlook.paths, self.rate)
+        return energy + self.horizon * surprise * cast.ball.any()
+
+    @property
+    def _from_origin(self) -> slice:
+        return slice(self.context - 1, self.context + self.horizon)
+
+    @nn.nowrap
+    def outlook(self, reading: Reading) -> Outlook:
+        scene, now, path = reading.scene, self._from_origin, reading.path
+        cast, frame = Cast.of(scene), jnp.arange(scene.known.shape[1])
+        velocity = jnp.diff(path, axis=1, prepend=path[:, :1]) * self.rate
+        last = jnp.max(jnp.where(cast.of_ball(scene.known), frame, 0), initial=now.start)
+        start = Start(last - now.start, cast.of_ball(path)[last], cast.of_ball(velocity)[last])
+
+        # The single forecast stands in for players whose future is hidden while the ball's is not.
+        known = (scene.known | (cast.players[:, None] & (frame > now.start)[None])) & (
+            frame <= last
+        )[None]
+        on_ball = jax.nn.sigmoid(touch_evidence(Scene(path, known, scene.role), self.rate)) * known
+        ago = jnp.maximum(last - frame, 0)[:, None] / self.rate
+        on_ball = jnp.max(on_ball[..., None] * jnp.exp(-ago / _MEMORY_SECONDS[None])[None], axis=1)
+        each = path[:, now], velocity[:, now], reading.radius[:, now]
+        return Outlook(*each, jnp.asarray(scene.role), cast, start, on_ball)
+
+    def respond(
+        self, reading: Reading, plan: BallPath, noise: Noise
+    ) -> Float[Array, "agents frames 2"]:
+        """Everyone's path from the origin, given the chain drawn over the single forecast."""
+        (agents, frames, _), now = noise.motion.shape, self._from_origin
+        role, tokens, patch = reading.scene.role, len(noise.shared), self.patch
+        first = reading.path.shape[1] - frames
+        path, present = reading.path[:, first:], reading.scene.known.any(axis=1)
+        cast = Cast.of(reading.scene)
+        step = np.clip(np.arange(first, first + frames) - now.start, 0, self.horizon)
+
+        def by_token(per_frame: Array) -> Array:
+            return per_frame.reshape(len(per_frame), tokens, patch, -1)
+
+        wander = _blur(frames, _NOISE_SECONDS * self.rate, 2)[None] @ noise.motion
+        ball, target = plan.positions[step][None], plan.target[step][None]
+        flying = jnp.diff(ball, axis=1, prepend=ball[:, :1]) * self.rate
+        side = jnp.where((role == ATTACKER) | (role == ATTACKING_KEEPER), 1.0, -1.0) * cast.players
+        has_ball, awaits = plan.has_ball[:, step], plan.awaits[:, step]
+        owners = jnp.sum((has_ball | awaits) * side[:, None], axis=0)[None] * side[:, None]
+        to_ball, to_target = (by_token(x - path).mean(2) for x in (ball, target))
+        of_ball = [
+            by_token(squash(flying, 8)).reshape(1, tokens, -1),
+            squash(by_token(ball - cast.of_ball(path)[None]).mean(2), 6),
+            by_token(owners).mean(2),
+        ]
+        for offset in to_ball, to_target:
+            of_ball += [squash(offset, 8), offset / (length(offset) + 1), 4 / (length(offset) + 2)]
+        parts = [
+            *(by_token(x).reshape(agents, tokens, -1) for x in (wander, has_ball, awaits)),
+            *(part * cast.ball.any() for part in of_ball),
+            noise.shared[None],
+        ]
+        parts = [jnp.broadcast_to(part, (agents, tokens, part.shape[-1])) for part in parts]
+        x = self.embed_draw(jnp.concatenate(parts, -1, dtype=jnp.float32))
+        x += self.embed_reading(reading.tokens[:, -tokens:])
+        x = self.stack(x, by_token(path).mean(2), present)
+
+        out = self.head(x).reshape(agents, frames, 3).astype(jnp.float32)
+        out = _blur(frames, _SMOOTHING_SECONDS * self.rate, 1)[None] @ out
+        change = 2 * out[..., :2] + jax.nn.softplus(2 * out[..., 2:]) * wander
+        freedom = jnp.tanh(reading.guess.seconds_unseen[:, first:] / _REACTION_SECONDS)
+        change *= (freedom * jnp.where(role == BALL, 4.0, 1.0)[:, None])[..., None]
+        return reading.path[:, now] + reading.guess.integral[:, now, first:] @ change
+
+
+def _blur(frames: int, width: float, order: int) -> Float[np.ndarray, "frames frames"]:
+    """Gaussian weights that keep a signal's mean (order 1) or white noise's variance (order 2)."""
+    frame = np.arange(frames, dtype=np.float32)
+    weights = np.exp(-0.5 * ((frame[:, None] - frame[None]) / np.float32(width)) ** 2)
+    return weights / np.linalg.norm(weights, order, axis=1, keepdims=True)

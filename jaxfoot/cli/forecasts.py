@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
@@ -12,6 +12,9 @@ from jaxfoot.cli.networks import ModelName, OwnClass, load_model
 from jaxfoot.cli.outputs import Overwrite
 from jaxfoot.errors import JaxfootError
 from jaxfoot.files import claim, kinds, write_table
+
+if TYPE_CHECKING:
+    from jaxfoot.forecast import Forecast
 
 app = typer.Typer()
 MatchFile = Annotated[Path, Argument(help="A tracking table, as CSV or Parquet.")]
@@ -42,8 +45,17 @@ def forecast(
     scenarios: Annotated[
         bool, Option("--scenarios", help="Alternative joint futures with their probabilities.")
     ] = False,
+    samples: Annotated[
+        int | None, Option(help="Draw this many joint futures, with who has the ball.")
+    ] = None,
+    seconds: Annotated[
+        float | None, Option(help="How long each sample lasts. It may be past the horizon.")
+    ] = None,
+    passes: Annotated[
+        Path | None, Option(help="Write each sample's passes to a .csv or .parquet file.")
+    ] = None,
     plot: Annotated[Path | None, Option(help="Draw it in a .png, .svg or .pdf file.")] = None,
-    seed: Annotated[int, Option(help="For a network that draws random numbers.")] = 0,
+    seed: Annotated[int, Option(help="Decides the samples.")] = 0,
     overwrite: Overwrite = False,
 ) -> None:
     """Forecast the next few seconds, freely or given some agents' futures."""
@@ -51,27 +63,54 @@ def forecast(
     picture = claim(plot, kinds.PICTURE, [match], overwrite=overwrite) if plot else None
     if picture and every is not None:
         raise JaxfootError("--plot shows a forecast from one time. Use --at, not --every.")
-    seconds, waypoints = None if at is None else clock.seconds(at), _waypoints(waypoint or [])
+    sampled = samples is not None or seconds is not None
+    if sampled and scenarios:
+        raise JaxfootError("One table holds either --scenarios or --samples. Choose one.")
+    if passes and not sampled:
+        raise JaxfootError("Only samples have passes. Add --samples 20.")
+    pass_table = (
+        claim(passes, kinds.PASSES, [match, output], overwrite=overwrite) if passes else None
+    )
+    time, waypoints = None if at is None else clock.seconds(at), _waypoints(waypoint or [])
 
     result = load_model(model, arch).forecast(
         match,
         period=period,
-        at=seconds,
+        at=time,
         every=every,
         task=task,
         given=given or [],
         waypoints=waypoints,
         scenarios=scenarios,
         seed=seed,
+        samples=samples,
+        seconds=seconds,
     )
     write_table(result.to_frame(scenarios), table)
+    if pass_table:
+        write_table(result.passes(), pass_table)
     if picture:
         from jaxfoot.report.forecast_figures import plot_forecast
 
         plot_forecast(result, picture)
-    print(
-        f"Wrote {len(result.who):,} paths from {len(set(result.origin)):,} origin(s) to {output}."
-    )
+    paths = f"{len(result.who):,} paths from {len(set(result.origin)):,} origin(s)"
+    each = "" if result.samples is None else f"{result.samples.shape[1]:,} sample(s) of "
+    print(f"Wrote {each}{paths} to {output}.")
+    if result.samples is not None and result.samples.shape[1] > 1 and every is None:
+        _print_answers(result)
+
+
+def _print_answers(result: "Forecast") -> None:
+    likeliest = result.next_receiver().head(3).to_dict("records")
+    chances = [
+        f"{row['name'] if isinstance(row['name'], str) else row['player']} ({row['team']}) "
+        f"{row['probability']:.0%}"
+        for row in likeliest
+    ]
+    if chances:
+        print(f"Next to get the ball: {', '.join(chances)}.")
+    for team, chance in result.final_third()[["team", "probability"]].to_numpy():
+        print(f"The ball is in the {team} team's attacking third in {chance:.0%} of the samples.")
 
 
 def _waypoints(texts: list[str]) -> dict[str, list[tuple[float, float, float]]]:

@@ -10,6 +10,13 @@ from rich.table import Column, Table
 if TYPE_CHECKING:
     from jaxfoot.testing.latency import Latency
 
+_REALISM = {
+    "at_pace": ("Ball over 11 m/s", ".0%"),
+    "at_feet": ("Ball within 1.5 m of a player", ".0%"),
+    "sprinting": ("Players over 5 m/s", ".1%"),
+    "speed": ("Players' mean speed", ".2f"),
+}
+
 
 def print_scores(scores: dict[str, Any], in_metres: bool = True) -> None:
     """A row for each task and group of agents, with what its columns mean."""
@@ -36,6 +43,8 @@ def print_scores(scores: dict[str, Any], in_metres: bool = True) -> None:
     )
     if remarks := _remarks(scores["tasks"].get("mp", {})):
         console.print(remarks)
+    if "samples" in scores:
+        _print_samples(console, scores)
     if "against" in scores:
         console.print(f"\nAgainst {scores['against']}, on the same windows:")
         console.print(_comparison(scores))
@@ -79,6 +88,36 @@ def _rows(scores: dict[str, Any]) -> Iterable[tuple[str, str, dict[str, Any]]]:
         # Of groups that hold the same agents, only the last and most exact name is shown.
         names = {row["ade"]: name for name, row in groups.items() if name not in ("home", "away")}
         yield from ((task, name, row) for name, row in groups.items() if name in names.values())
+
+
+def _print_samples(console: Console, scores: dict[str, Any]) -> None:
+    table = _table("minADE", "minFDE", "minSADE", "Energy (95%)", "Coverage")
+    for task, group, row in _rows(scores):
+        table.add_row(
+            task,
+            group,
+            *(_shown(row[metric]) for metric in ("min_ade", "min_fde", "min_sade")),
+            _ranged(row.get("energy"), row.get("energy_interval", [None])),
+            _shown(row.get("sample_coverage"), ".0%"),
+        )
+    console.print(f"\nWith {scores['samples']:,} sample(s):", table)
+    console.print(
+        "minADE takes each agent's best sample, and minSADE the best whole scene. Energy is the "
+        "mean ADE less half that between two samples: lower is better, and scattering does not "
+        "help. Coverage should be 90%."
+    )
+    task, groups = next(iter(scores["tasks"].items()))
+    row, realism = groups["predicted"], _table("Sampled", "Real", labels=(f"Later half, {task}",))
+    for name, (label, form) in _REALISM.items():
+        if f"{name}_real" in row:
+            realism.add_row(label, *(_shown(row[f"{name}_{x}"], form) for x in ("sampled", "real")))
+    console.print("", realism)
+    if "next_receiver" in row:
+        console.print(
+            f"The samples' first choice of next receiver is right in {row['next_receiver']:.0%} of "
+            f"the windows that have one, and the nearest team-mate in "
+            f"{row.get('nearest_team_mate', 0):.0%}."
+        )
 
 
 def _comparison(scores: dict[str, Any]) -> Table:

@@ -39,7 +39,10 @@ def evaluate(
     output: Annotated[
         Path | None, Option("--output", "-o", help="Write each window's errors: .csv or .parquet.")
     ] = None,
-    seed: Annotated[int, Option(help="For a network that draws random numbers.")] = 0,
+    samples: Annotated[
+        int | None, Option(help="Also score this many joint futures of each window.")
+    ] = None,
+    seed: Annotated[int, Option(help="Decides the samples.")] = 0,
     as_json: AsJson = False,
     overwrite: Overwrite = False,
     rate: networks.Rate = None,
@@ -59,7 +62,8 @@ def evaluate(
     )
     theirs = networks.load_model(against, against_arch or shared) if against else None
     batch = None if any(map(is_arrays, matches)) else read_many(matches)
-    scores = ours.evaluate(batch or list(dict.fromkeys(matches)), task, against=theirs, seed=seed)
+    sources = batch or list(dict.fromkeys(matches))
+    scores = ours.evaluate(sources, task, against=theirs, seed=seed, samples=samples)
     if table:
         write_table(scores.to_frame(), table)
     if as_json:

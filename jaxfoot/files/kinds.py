@@ -32,13 +32,13 @@ MATCH_TABLE = Kind("match", TABLE_SUFFIXES, MATCH.columns, holds_tracking=True)
 FORECAST = Kind(
     "forecast",
     TABLE_SUFFIXES,
-    r"period,origin,time,team,player,x,y(,radius|,scenario|,probability|,sample)*",
+    r"period,origin,time,team,player,x,y(,radius|,scenario|,probability|,sample|,has_ball)*",
 )
 RUNS = Kind("table of runs", TABLE_SUFFIXES, r"run,match,period,.*,peak_speed,.*")
 PASSES = Kind(
     "table of passes",
     TABLE_SUFFIXES,
-    r"(.*,)?period,start,end,(.*,)?receiver_team,(.*,)?receiver,(.*,)?completed(,.*)?",
+    r"(.*,)?period,(origin,sample,)?start,end,(.*,)?receiver_team,(.*,)?receiver,(.*,)?completed(,.*)?",
 )
 PROFILE = Kind("run profile", TABLE_SUFFIXES, r"(team_name|position),.*,share,per_90,(.*,)?rank.*")
 SIMILAR_PLAYERS = Kind(

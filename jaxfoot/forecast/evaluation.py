@@ -10,6 +10,7 @@ from jaxtyping import Bool, Int
 from jaxfoot.errors import JaxfootError
 from jaxfoot.forecast.metrics import Measure, check_names
 from jaxfoot.forecast.predictor import Predictor
+from jaxfoot.forecast.sample_errors import SampleErrors
 from jaxfoot.forecast.scores import Scores
 from jaxfoot.forecast.window_errors import WindowErrors
 from jaxfoot.models.protocol import Protocol
@@ -43,6 +44,7 @@ def evaluate(
     rival: Predictor | None,
     metrics: Mapping[str, Measure],
     seed: int,
+    samples: int,
 ) -> Scores:
     """Windows that either model was trained on are left out, unless there are no others."""
     check_names(metrics)
@@ -62,9 +64,9 @@ def evaluate(
             trained_on.append(source.name)
             left_out += int(learnt.sum())
         if not learnt.all():
-            _score(fair, models, source, origins[~learnt], tasks, metrics, seed)
+            _score(fair, models, source, origins[~learnt], tasks, metrics, seed, samples)
         elif len(origins) and not fair.totals:
-            _score(unfair, models, source, origins, tasks, metrics, seed)
+            _score(unfair, models, source, origins, tasks, metrics, seed, samples)
 
     tally = fair if fair.totals else unfair
     if not tally.totals:
@@ -76,6 +78,7 @@ def evaluate(
     about = {
         "model": model.arch,
         **({"against": rival.arch} if rival else {}),
+        **({"samples": samples} if samples else {}),
         "matches": names,
         "trained_on": trained_on,
         "is_test": tally is fair,
@@ -131,12 +134,13 @@ def _score(
     tasks: Sequence[str],
     metrics: Mapping[str, Measure],
     seed: int,
+    samples: int,
 ) -> None:
     for name, values in _places(source, origins):
         tally.places[name].append(values)
     model, *rivals = models
     match = source if isinstance(source, Match) else None
-    for part in in_batches(origins, model.protocol):
+    for part in in_batches(origins, model.protocol, samples):
         windows = windows_of(source, part, model.protocol)
         ours = WindowErrors(model, windows, match, seed)
         baselines = {
@@ -151,6 +155,7 @@ def _score(
             for name, baseline in baselines.items():
                 found[name] = ours.errors(baseline.prediction("mp").positions, ours.scored(task))
             found |= ours.of_outputs(task)
+            found |= dict(SampleErrors(ours, task, samples)) if samples else {}
             for rival in theirs:
                 found |= ours.against(task, rival)
             for name, rows in found.items():

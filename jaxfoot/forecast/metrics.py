@@ -17,8 +17,10 @@ result is averaged over the scored positions.
 """
 MISS_METRES = 1.0
 METRICS = ("ade", "fde", "max_error", "miss_rate")
+SAMPLE_METRICS = ("min_ade", "min_fde", "min_sade", "energy")
 _OUR_NAMES = (
     *METRICS,
+    *SAMPLE_METRICS,
     "ade_interval",
     "coverage",
     "best_scenario",

@@ -9,10 +9,11 @@ from jaxfoot.clock import Time
 from jaxfoot.errors import JaxfootError
 from jaxfoot.files import PathLike
 from jaxfoot.forecast import evaluation, gaps
-from jaxfoot.forecast.conditions import Waypoints, named, place_waypoints
+from jaxfoot.forecast.conditions import Waypoints, by_who, conditioned
 from jaxfoot.forecast.metrics import Measure
 from jaxfoot.forecast.predictor import Predictor
 from jaxfoot.forecast.result import Forecast, rows_of
+from jaxfoot.forecast.sampling import Sampling, checked_samples
 from jaxfoot.forecast.scores import Scores
 from jaxfoot.forecast.storage import BUNDLED, read_model
 from jaxfoot.models.registry import BASELINES, Architecture, build, given_sizes
@@ -42,6 +43,8 @@ class Model(Predictor):
         waypoints: Waypoints | None = None,
         scenarios: bool = False,
         seed: int = 0,
+        samples: int | None = None,
+        seconds: float | None = None,
     ) -> Forecast:
         """Forecast from one time, or at an interval.
 
@@ -54,7 +57,9 @@ class Model(Predictor):
             given: More agents whose real paths are given: `"ball"`, `"away"` or `"home:7"`.
             waypoints: For each agent, points to pass through as (seconds ahead, x, y).
             scenarios: Whether to give the network's alternative futures as well.
-            seed: For a network that draws random numbers.
+            seed: Decides the samples, and whatever else a network draws at random.
+            samples: How many joint futures to draw as well.
+            seconds: How long each sample lasts. Past the horizon, play is rolled forward.
 
         >>> jaxfoot.load().forecast(match, at="0:30", task="cmp2")
         <Forecast cmp2: 11 paths, 1 origins>
@@ -66,7 +71,9 @@ class Model(Predictor):
             origins = origins_every(match, period, every, self.protocol)
         else:
             raise JaxfootError("Give either a time (`at=`) or an interval (`every=`), not both.")
-        return self.forecast_frames(match, origins, task, given, waypoints, scenarios, seed)
+        return self.forecast_frames(
+            match, origins, task, given, waypoints, scenarios, seed, samples, seconds
+        )
 
     def forecast_frames(
         self,
@@ -77,6 +84,8 @@ class Model(Predictor):
         waypoints: Waypoints | None = None,
         scenarios: bool = False,
         seed: int = 0,
+        samples: int | None = None,
+        seconds: float | None = None,
     ) -> Forecast:
         """As `forecast`, from the given frames of the match, with whatever history each has."""
         task, names = self.checked_task(task), [given] if isinstance(given, str) else list(given)
@@ -86,18 +95,15 @@ class Model(Predictor):
             self._require_gap_filling("A waypoint")
             if len(origins) != 1:
                 raise JaxfootError("Waypoints belong to one forecast. Give a time with `at=`.")
+        sampling = Sampling.asked_for(self, samples, seconds, seed, len(origins))
+        if sampling and sampling.steps > self.protocol.horizon and (task != "mp" or names):
+            raise JaxfootError(
+                f"Real paths are given for {self.protocol.horizon_seconds:g} s only. Lower "
+                "`seconds=`, or let everyone be sampled."
+            )
         parts = []
         for windows in cut_in_batches(match, origins, self.protocol):
-            is_given = tasks.GIVEN_ROLES[task][windows.role]
-            if names:
-                is_given |= named(match, windows, names)
-            scenes, predicted = windows.scenes(is_given), windows.current & ~is_given
-            if task != "mp" or names:
-                # With none of the given futures seen, this would be MP under another name.
-                told = np.asarray(scenes.known[..., windows.history :].any((1, 2)))
-                predicted &= told[:, None]
-            if waypoints:
-                place_waypoints(match, windows, scenes, waypoints)
+            scenes, predicted = conditioned(match, windows, task, names, waypoints or {})
             prediction = self.predict(scenes, scenarios, seed, windows.origin)
             if scenarios and prediction.scenarios is None:
                 raise JaxfootError(
@@ -105,6 +111,8 @@ class Model(Predictor):
                     "bundled one."
                 )
             parts.append(rows_of(windows, predicted, prediction))
+            if sampling:
+                parts[-1] |= sampling.rows_of(windows, scenes, predicted)
         if not any(len(part["who"]) for part in parts):
             raise JaxfootError(
                 f"Nothing to forecast for {task}: the agents to predict must be seen in the last "
@@ -114,7 +122,11 @@ class Model(Predictor):
         what_if += [f"with waypoints for {', '.join(waypoints or ())}"] * bool(waypoints)
         subject = "everyone else" if what_if and task == "mp" else tasks.DESCRIPTIONS[task]
         rows = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-        return Forecast(match, task, ", ".join([subject, *what_if]), self.protocol, **rows)
+        description, points = (
+            ", ".join([subject, *what_if]),
+            by_who(match, windows, waypoints or {}),
+        )
+        return Forecast(match, task, description, self.protocol, **rows, waypoints=points)
 
     def evaluate(
         self,
@@ -124,6 +136,7 @@ class Model(Predictor):
         against: "Model | PathLike | None" = None,
         metrics: Mapping[str, Measure] | None = None,
         seed: int = 0,
+        samples: int | None = None,
     ) -> Scores:
         """Score the model beside the `velocity` and `coast` baselines, on the same windows.
 
@@ -132,7 +145,8 @@ class Model(Predictor):
             task: One task, or `all` for each of the model's. By default its first.
             against: Another model, or its folder, to compare with window by window.
             metrics: Your own, by name. See `Measure`.
-            seed: For a network that draws random numbers.
+            seed: Decides the samples, and whatever else a network draws at random.
+            samples: How many joint futures to draw for each window, and score as well.
 
         >>> scores = jaxfoot.load().evaluate(match)
         >>> scores["tasks"]["mp"]["players"]["velocity"]["ratio"] < 1
@@ -141,7 +155,8 @@ class Model(Predictor):
         task = task or self.tasks[0]
         chosen = self.tasks if task.lower() == "all" else (self.checked_task(task),)
         other = against if against is None or isinstance(against, Model) else load(against)
-        return evaluation.evaluate(self, matches, chosen, other, metrics or {}, seed)
+        count = 0 if samples is None else checked_samples(samples)
+        return evaluation.evaluate(self, matches, chosen, other, metrics or {}, seed, count)
 
     def fill(self, match: Source, *, whole: bool = False) -> Match:
         """Restore players and ball that were unseen for up to 6 s, and mark them in `filled`.

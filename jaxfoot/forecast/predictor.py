@@ -10,18 +10,20 @@ import numpy as np
 from jaxtyping import Array, Float, Int, PRNGKeyArray
 
 from jaxfoot.errors import JaxfootError
-from jaxfoot.forecast.batching import predict_many
+from jaxfoot.forecast.batching import predict_many, sample_many
 from jaxfoot.forecast.learnt import LearntPlay
 from jaxfoot.models.functions import Params, State, predict_scene, recorded_values
 from jaxfoot.models.network import Network
 from jaxfoot.models.protocol import Protocol
 from jaxfoot.models.registry import name_of
-from jaxfoot.models.scene import BALL, Prediction, Scene
+from jaxfoot.models.rollout import roll_out
+from jaxfoot.models.scene import BALL, Future, Prediction, Scene
 from jaxfoot.scenes.tasks import TASKS, checked
 from jaxfoot.scenes.units import Units
 
 # Run operation by operation, a first call would take ten times as long as compiling does.
 _predict_scene = jax.jit(predict_scene, static_argnums=0)
+_roll_out = jax.jit(roll_out, static_argnums=(0, 5))
 _recorded = jax.jit(recorded_values, static_argnums=0)
 
 
@@ -90,6 +92,27 @@ class Predictor:
         prediction = _predict_scene(self.network, params, self.state, self._inward(scene), key)
         return self._outward(prediction, jnp.asarray(scene.role))
 
+    def sample(
+        self, params: Params, key: PRNGKeyArray, scene: Scene, steps: int | None = None
+    ) -> Float[Array, "agents steps 2"]:
+        """One joint future, as a pure function. Under `vmap` over keys, `fast` reads a scene once.
+
+        `steps` is by default the horizon. More of them roll play forward in one scan.
+
+        >>> model, scene = jaxfoot.load(), jaxfoot.testing.random_scene()
+        >>> model.sample(model.params, jax.random.key(0), scene).shape
+        (21, 25, 2)
+        """
+        return jnp.asarray(self.future(params, key, scene, steps).positions)
+
+    def future(
+        self, params: Params, key: PRNGKeyArray, scene: Scene, steps: int | None = None
+    ) -> Future:
+        """As `sample`, but with who has the ball in each step."""
+        steps = steps or self.network.horizon
+        future = _roll_out(self.network, params, self.state, self._inward(scene), key, steps)
+        return future._replace(positions=self.units.restored(future.positions))
+
     def attention(self, params: Params, scene: Scene) -> dict[str, Array]:
         """The weights of each SAB and MABD, by layer, and whatever else the network `sow`s.
 
@@ -113,12 +136,30 @@ class Predictor:
 
         A scene's random draws follow from `seed` and its number, by default its place in the batch.
         """
+        scenes, seeds = self._on_host(scenes, seed, numbers)
+        prediction = predict_many(self.network, self.params, self.state, scenes, seeds, scenarios)
+        return self._outward(prediction, scenes.role)
+
+    def draw(
+        self,
+        scenes: Scene,
+        samples: int,
+        seed: int = 0,
+        numbers: Int[np.ndarray, " scenes"] | None = None,
+        steps: int | None = None,
+    ) -> Future:
+        """As `predict`, but so many samples: arrays with axes for scenes and samples in front."""
+        batch, steps = self._on_host(scenes, seed, numbers), steps or self.network.horizon
+        future = sample_many(self.network, self.params, self.state, *batch, samples, steps)
+        return future._replace(positions=self.units.restored(future.positions))
+
+    def _on_host(
+        self, scenes: Scene, seed: int, numbers: np.ndarray | None
+    ) -> tuple[Scene, np.ndarray]:
         positions, known, role = map(np.asarray, self._inward(scenes))
         seeds = np.full((len(role), 2), seed % 2**32, np.uint32)
         seeds[:, 1] = np.arange(len(role)) if numbers is None else numbers
-        scenes = Scene(positions.astype(np.float32, copy=False), known, role)
-        prediction = predict_many(self.network, self.params, self.state, scenes, seeds, scenarios)
-        return self._outward(prediction, role)
+        return Scene(positions.astype(np.float32, copy=False), known, role), seeds
 
     def _inward(self, scene: Scene) -> Scene:
         return scene._replace(positions=self.units.inward(scene.positions))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from jaxtyping import Bool
 
-from jaxfoot.forecast.metrics import METRICS, mean, paired_interval
+from jaxfoot.forecast.metrics import METRICS, SAMPLE_METRICS, mean, paired_interval
 from jaxfoot.models.registry import BASELINES
 
 if TYPE_CHECKING:
@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 GROUPS = ("predicted", "players", "attack", "defence", "home", "away", "ball")
 COMPARED = (*BASELINES, "mp", "against")
+_PARTIAL = ("at_", "sprinting_", "speed_", "next_", "nearest_")
+"""Scores of the ball alone or the players alone, which the other groups leave out."""
 Totals = Mapping[str, np.ndarray]
 """One task's totals and counts by name. Rows are windows, and the next axis is `GROUPS`."""
 
@@ -51,7 +53,7 @@ class Scores(dict[str, Any]):
             for name, rows in sums.items():
                 if name in COMPARED:
                     columns[f"{name}_ade"] = mean(rows[window, group, 0])
-                elif name.startswith("metric:"):
+                elif name.startswith("metric:") or name in SAMPLE_METRICS:
                     columns[name.removeprefix("metric:")] = mean(rows[window, group])
             tables.append(pd.DataFrame(columns))
         return pd.concat(tables, ignore_index=True)
@@ -91,6 +93,9 @@ def _summary(stretches: Totals) -> dict[str, Any]:
                 scores[name]["difference_interval"] = difference["interval"]
             elif name == "best_scenario":
                 scores |= {name: _ratio(rows, totals)} if group == "predicted" else {}
-            elif name not in ("model", "paired"):
+            elif name in SAMPLE_METRICS:
+                scores[name] = _number(mean(rows.sum(axis=0)))
+                scores[f"{name}_interval"] = _ratio(*rows.T)["interval"]
+            elif name not in ("model", "paired") and (rows.any() or not name.startswith(_PARTIAL)):
                 scores[name.removeprefix("metric:")] = _number(mean(rows.sum(axis=0)))
     return summary

@@ -10,12 +10,12 @@ from jaxtyping import Bool, Float, Int
 
 from jaxfoot.forecast.metrics import Measure, error_sums, per_position
 from jaxfoot.forecast.predictor import Predictor
-from jaxfoot.models.scene import ATTACKER, ATTACKING_KEEPER, BALL, DEFENDER
+from jaxfoot.forecast.reach import SPRINT_LIMIT
+from jaxfoot.models.scene import ATTACKER, ATTACKING_KEEPER, BALL, DEFENDER, Scene
 from jaxfoot.scenes.tasks import GIVEN_ROLES
 from jaxfoot.scenes.windows import Windows
 from jaxfoot.tracking import AWAY, HOME, NOBODY, Match
 
-SPRINT_LIMIT = 11.0
 Named = Iterator[tuple[str, np.ndarray]]
 
 
@@ -36,7 +36,7 @@ class WindowErrors:
         for name, metric in metrics.items():
             cases = zip(forecast, self.truth, scored, strict=True)
             values = np.array([per_position(metric(*case), scored.shape[1:]) for case in cases])
-            yield f"metric:{name}", self._mean_of(values, scored)
+            yield f"metric:{name}", self.mean_of(values, scored)
 
     def of_outputs(self, task: str) -> Named:
         """How good the radius and the scenarios are, and how plausible the forecast."""
@@ -45,7 +45,7 @@ class WindowErrors:
             yield "mp", self.errors(self.prediction("mp").positions, scored)
         if prediction.radius is not None:
             radius = prediction.radius[..., -scored.shape[-1] :]
-            yield "coverage", self._mean_of(self.distance(prediction.positions) <= radius, scored)
+            yield "coverage", self.mean_of(self.distance(prediction.positions) <= radius, scored)
         if prediction.scenarios is not None:
             each = self.distance(np.moveaxis(prediction.scenarios, 1, 0)) * scored
             yield "best_scenario", (self._groups @ each.sum(-1)[..., None]).min(axis=0)[..., 0]
@@ -57,8 +57,8 @@ class WindowErrors:
             step = np.diff(path, axis=2)
             speed = np.hypot(step[..., 0], step[..., 1]) * self.windows.protocol.rate
             outside = (np.abs(path[..., 0]) > lines[0]) | (np.abs(path[..., 1]) > lines[1])
-            yield f"off_pitch_{name}", self._mean_of(outside, scored)
-            yield f"too_fast_{name}", self._mean_of(speed > SPRINT_LIMIT, moving)
+            yield f"off_pitch_{name}", self.mean_of(outside, scored)
+            yield f"too_fast_{name}", self.mean_of(speed > SPRINT_LIMIT, moving)
 
     def against(self, task: str, rival: "WindowErrors") -> Named:
         """Both models' errors on the positions that both are scored on."""
@@ -71,10 +71,12 @@ class WindowErrors:
 
     def prediction(self, task: str) -> Any:
         if task not in self._predictions:
-            scenes = self.windows.scenes(GIVEN_ROLES[task][self.windows.role])
-            numbers = self.windows.origin
+            scenes, numbers = self.scenes(task), self.windows.origin
             self._predictions[task] = self.model.predict(scenes, task == "mp", self.seed, numbers)
         return self._predictions[task]
+
+    def scenes(self, task: str) -> Scene:
+        return self.windows.scenes(GIVEN_ROLES[task][self.windows.role])
 
     def scored(self, task: str) -> Bool[np.ndarray, "windows agents horizon"]:
         predicted = self.windows.scorable & ~GIVEN_ROLES[task][self.windows.role]
@@ -91,7 +93,7 @@ class WindowErrors:
         return np.hypot(*np.moveaxis(self.future(positions) - self.truth, -1, 0))
 
     def errors(self, positions: np.ndarray, scored: np.ndarray) -> np.ndarray:
-        return self._pooled(error_sums(self.distance(positions), scored))
+        return self.pooled(error_sums(self.distance(positions), scored))
 
     @cached_property
     def _predictions(self) -> dict[str, Any]:
@@ -109,9 +111,9 @@ class WindowErrors:
         members = [role >= BALL, role != BALL, *sides, team == HOME, team == AWAY, role == BALL]
         return np.stack(members, axis=1).astype(float)
 
-    def _pooled(self, per_agent: np.ndarray) -> np.ndarray:
+    def pooled(self, per_agent: np.ndarray) -> np.ndarray:
         flat = self._groups @ per_agent.reshape(*per_agent.shape[:2], -1)
         return flat.reshape(*flat.shape[:2], *per_agent.shape[2:])
 
-    def _mean_of(self, values: np.ndarray, among: np.ndarray) -> np.ndarray:
-        return self._pooled(np.stack([np.where(among, values, 0).sum(-1), among.sum(-1)], -1))
+    def mean_of(self, values: np.ndarray, among: np.ndarray) -> np.ndarray:
+        return self.pooled(np.stack([np.where(among, values, 0).sum(-1), among.sum(-1)], -1))

@@ -28,6 +28,8 @@ class Tuning:
     """Scenes that a network takes side by side, in forecasting and in training."""
     scenes_per_call: int
     """Scenes sent to the device at once when there are many to forecast."""
+    samples_per_call: int
+    """Futures that are drawn at once, over all the scenes of a call."""
     steps_per_dispatch: int
     """Training steps between two looks from the host."""
     precision: str
@@ -48,6 +50,7 @@ CPU = Tuning(
     scatter_is_repeatable=True,
     scenes_per_chunk=1,
     scenes_per_call=8,
+    samples_per_call=20,
     steps_per_dispatch=10,
     precision="float32",
     narrow_heads=True,
@@ -62,6 +65,7 @@ ACCELERATOR = Tuning(
     scatter_is_repeatable=False,
     scenes_per_chunk=8192,
     scenes_per_call=512,
+    samples_per_call=2000,
     steps_per_dispatch=50,
     precision="bfloat16",
     narrow_heads=False,

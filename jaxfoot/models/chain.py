@@ -82,8 +82,9 @@ def observe(
 
     count, last = number[-1] + 1, jnp.maximum(latest[-1], start)
     ball = cast.of_ball(truth)
-    aimed = _in_line(ball[last], ball[until], truth[:, until], seen[:, until] & cast.players)
-    under_way = (until - last > 0.2 * rate) & (aimed != player[last])
+    in_view = seen[:, until] & cast.players
+    aimed = _in_line(ball[last], ball[until], truth[:, until], in_view)
+    under_way = (until - last > 0.2 * rate) & (aimed != player[last]) & in_view.any()
     untouched = (count == 0) & (until - start > 0.75 * frames)
     aimed = jnp.where(untouched, jnp.argmax(cast.ball), jnp.where(under_way, aimed, -1))
     touch = jnp.arange(touches)

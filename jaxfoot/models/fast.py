@@ -32,7 +32,7 @@ class Fast(Network):
     hidden: int = 128
     layers: str = "tstst"
     """A letter for each block: temporal or social."""
-    sampler_layers: str = "tst"
+    sampler_layers: str = "ts"
     """The same for its `Sampler`. With none, a sample is one of the scenarios."""
     patch: int | None = None
     """Frames to a token; by default 1.44 s of them."""
@@ -128,7 +128,8 @@ class Fast(Network):
             ((path[None] + turns) * mirror[None])[:, :, :steps],
             jax.nn.log_softmax(odds),
         )
-        return prediction, Reading(scene, guess, x, path, radius), mirror
+        velocity = jnp.diff(path, axis=1, prepend=path[:, :1]) * self.rate
+        return prediction, Reading(scene, guess, x, path, velocity, radius), mirror
 
     def loss_with(
         self,

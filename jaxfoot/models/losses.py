@@ -11,7 +11,9 @@ from jaxfoot.models.scene import COVERAGE, AnyArray, Prediction, distance
 
 PathError = Callable[[Float[Array, "agents steps 2"]], Float[Array, "agents steps"]]
 """The error of each position of a forecast, where that is not its distance from the truth."""
-_VELOCITY_SECONDS = 0.32
+_VELOCITY_SECONDS, _PACE_WEIGHT = 0.32, 3.0
+_SPRINTS = 4.0, 8.0
+"""Speeds between these count twice, or they would be too rare to be learnt."""
 _SIDE_WEIGHT = 0.3
 """Of the radius and of the scenarios, against the single forecast."""
 
@@ -55,16 +57,20 @@ def energy_loss(
     """The energy score of two independent samples, summed over `scored`. The truth minimises it.
 
     Positions alone would allow any pace, and agents who ignore each other. So it also scores
-    velocities, what all agents share, and how each differs from his `expected` neighbours.
+    velocities, speeds, what all agents share, and how each differs from his `expected` neighbours.
     """
 
     def energy(errors: Array, counted: Array) -> Array:
         one, other = errors
-        return jnp.sum(norm(one) + norm(other) - norm(one - other), where=counted) / 2
+        size = norm if errors.shape[-1] == 2 else lambda x: jnp.abs(x[..., 0])
+        return jnp.sum(size(one) + size(other) - size(one - other), where=counted) / 2
 
     errors = jnp.where(scored[None, ..., None], pair - truth[None], 0)
     lag = max(min(round(_VELOCITY_SECONDS * rate), scored.shape[1] - 1), 1)
-    velocity = (errors[:, :, lag:] - errors[:, :, :-lag]) * (rate / lag)
+    paths = jnp.concatenate([pair, jnp.where(scored[..., None], truth, 0)[None]])
+    velocity = (paths[:, :, lag:] - paths[:, :, :-lag]) * (rate / lag)
+    moving, speed = scored[:, lag:] & scored[:, :-lag], norm(velocity)
+    pace = (speed + jnp.clip(speed, *_SPRINTS))[..., None]
     shared = errors.sum(axis=1, keepdims=True) / jnp.maximum(scored.sum(0), 1)[None, None, :, None]
     middle = expected.mean(axis=1)
     nearness = jnp.exp(-norm(middle[:, None] - middle[None]) / 3) * (1 - jnp.eye(len(middle)))
@@ -72,7 +78,8 @@ def energy_loss(
     local = jnp.einsum("ab,nbsc->nasc", nearness, errors) / weight[None, ..., None]
     return (
         energy(errors, scored)
-        + energy(velocity, scored[:, lag:] & scored[:, :-lag])
+        + energy(velocity[:2] - velocity[2:], moving)
+        + _PACE_WEIGHT * energy(pace[:2] - pace[2:], moving)
         + 0.3 * energy(jnp.broadcast_to(shared, errors.shape), scored)
         + 0.3 * energy(errors - local, scored)
     )

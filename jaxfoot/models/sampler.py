@@ -11,29 +11,34 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from jax.typing import DTypeLike
-from jaxtyping import Array, Bool, Float, PRNGKeyArray
+from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray
 
 from jaxfoot.models.chain import BallPath, Start, ball_path, observe
 from jaxfoot.models.features import length, squash
 from jaxfoot.models.losses import energy_loss
 from jaxfoot.models.motion import Guess
 from jaxfoot.models.passing import Outlook, Passing
-from jaxfoot.models.scene import ATTACKER, ATTACKING_KEEPER, BALL, Future, Scene
+from jaxfoot.models.scene import ATTACKER, ATTACKING_KEEPER, BALL, AnyArray, Future, Scene
 from jaxfoot.models.stack import Stack
 from jaxfoot.models.touches import Cast, touch_evidence, who_has_ball
 
 _SHARED_NOISE = 4
-_NOISE_SECONDS, _SMOOTHING_SECONDS, _REACTION_SECONDS = 0.5, 0.2, 0.6
+_NOISE_SECONDS, _SMOOTHING_SECONDS, _REACTION_SECONDS = 0.5, 0.2, 0.4
 _MEMORY_SECONDS = np.array([0.15, 1.5], np.float32)
 
 
 class Noise(NamedTuple):
-    """All that is random in one sample. Reorder `motion` and `choice` with the agents."""
+    """All that is random in one sample."""
 
     motion: Float[Array, "agents frames 2"]
+    intent: Float[Array, "agents 3"]
     choice: Float[Array, "agents touches"]
     shared: Float[Array, "tokens shared"]
     timing: Float[Array, "touches 2"]
+
+    def reordered(self, order: Int[AnyArray, " agents"]) -> "Noise":
+        """The noise for the same agents in another order."""
+        return Noise(self.motion[order], self.intent[order], self.choice[order], *self[3:])
 
 
 class Reading(NamedTuple):
@@ -43,6 +48,7 @@ class Reading(NamedTuple):
     guess: Guess
     tokens: Float[Array, "agents tokens width"]
     path: Float[Array, "agents frames 2"]
+    velocity: Float[Array, "agents frames 2"]
     radius: Float[Array, "agents frames"]
 
 
@@ -65,14 +71,15 @@ class Sampler(nn.Module):
         self.embed_reading = nn.Dense(self.width, dtype=self.dtype)
         self.embed_draw = nn.Dense(self.width, dtype=self.dtype, use_bias=False)
         start = nn.initializers.variance_scaling(1e-3, "fan_in", "normal")
-        self.head = nn.Dense(3 * self.patch, dtype=self.dtype, kernel_init=start)
+        self.head = nn.Dense(5 * self.patch, dtype=self.dtype, kernel_init=start)
 
     @nn.nowrap
     def noise(self, key: PRNGKeyArray, agents: int) -> Noise:
         tokens = -(-(self.context + self.horizon) // self.patch) - self.context // self.patch
-        touches, keys = max(math.ceil(self.horizon / self.rate), 2), jax.random.split(key, 4)
+        touches, keys = max(math.ceil(self.horizon / self.rate), 2), jax.random.split(key, 5)
         return Noise(
             jax.random.normal(keys[0], (agents, tokens * self.patch, 2)),
+            jax.random.normal(keys[4], (agents, 3)),
             jax.random.gumbel(keys[1], (agents, touches)),
             jax.random.normal(keys[2], (tokens, _SHARED_NOISE)),
             jax.random.uniform(keys[3], (touches, 2)),
@@ -126,7 +133,7 @@ class Sampler(nn.Module):
     def outlook(self, reading: Reading) -> Outlook:
         scene, now, path = reading.scene, self._from_origin, reading.path
         cast, frame = Cast.of(scene), jnp.arange(scene.known.shape[1])
-        velocity = jnp.diff(path, axis=1, prepend=path[:, :1]) * self.rate
+        velocity = reading.velocity
         last = jnp.max(jnp.where(cast.of_ball(scene.known), frame, 0), initial=now.start)
         start = Start(last - now.start, cast.of_ball(path)[last], cast.of_ball(velocity)[last])
 
@@ -154,6 +161,7 @@ class Sampler(nn.Module):
         def by_token(per_frame: Array) -> Array:
             return per_frame.reshape(len(per_frame), tokens, patch, -1)
 
+        velocity = reading.velocity[:, first:]
         wander = _blur(frames, _NOISE_SECONDS * self.rate, 2)[None] @ noise.motion
         ball, target = plan.positions[step][None], plan.target[step][None]
         flying = jnp.diff(ball, axis=1, prepend=ball[:, :1]) * self.rate
@@ -171,6 +179,8 @@ class Sampler(nn.Module):
         parts = [
             *(by_token(x).reshape(agents, tokens, -1) for x in (wander, has_ball, awaits)),
             *(part * cast.ball.any() for part in of_ball),
+            squash(by_token(velocity).mean(2), 2),
+            noise.intent[:, None],
             noise.shared[None],
         ]
         parts = [jnp.broadcast_to(part, (agents, tokens, part.shape[-1])) for part in parts]
@@ -178,11 +188,16 @@ class Sampler(nn.Module):
         x += self.embed_reading(reading.tokens[:, -tokens:])
         x = self.stack(x, by_token(path).mean(2), present)
 
-        out = self.head(x).reshape(agents, frames, 3).astype(jnp.float32)
+        out = self.head(x).reshape(agents, frames, 5).astype(jnp.float32)
         out = _blur(frames, _SMOOTHING_SECONDS * self.rate, 1)[None] @ out
-        change = 2 * out[..., :2] + jax.nn.softplus(2 * out[..., 2:]) * wander
-        freedom = jnp.tanh(reading.guess.seconds_unseen[:, first:] / _REACTION_SECONDS)
-        change *= (freedom * jnp.where(role == BALL, 4.0, 1.0)[:, None])[..., None]
+        push, wanders, drifts, hurries = jnp.split(2 * out, [2, 3, 4], axis=-1)
+        change = push + nn.softplus(wanders) * wander + drifts * noise.intent[:, None, :2]
+        # In units of the single forecast's own doubt, which knows how much was given.
+        unseen = reading.guess.seconds_unseen[:, first:, None]
+        change *= jnp.sqrt((reading.radius[:, first:, None] + 0.1) / (2 * unseen + 0.1)).clip(0, 4)
+        change *= jnp.where(role == BALL, 2.0, 1.0)[:, None, None]
+        change += hurries * squash(velocity, 2)
+        change *= jnp.tanh(unseen / _REACTION_SECONDS)
         return reading.path[:, now] + reading.guess.integral[:, now, first:] @ change
 
 

@@ -10,6 +10,8 @@ from jaxtyping import Array, Bool, Float, Int
 
 BALL, ATTACKER, DEFENDER, ATTACKING_KEEPER, DEFENDING_KEEPER = range(5)
 ROLES = 5
+OTHER_SIDE = (BALL, DEFENDER, ATTACKER, DEFENDING_KEEPER, ATTACKING_KEEPER)
+"""Each role once the ball has changed teams."""
 HALF_PITCH = 52.5
 COVERAGE = 0.9
 """The share of true positions that an uncertainty region should hold."""

@@ -40,14 +40,19 @@ class Units:
             return positions
         return (positions - self._centre_of(positions)) / self.metre
 
+    def restored(self, positions: Float[AnyArray, "*points 2"]) -> Float[AnyArray, "*points 2"]:
+        if self == Units():
+            return positions
+        return positions * self.metre + self._centre_of(positions)
+
     def outward(self, prediction: Prediction) -> Prediction:
         if self == Units():
             return prediction
         positions, radius, scenarios, log_odds = prediction
         return Prediction(
-            positions * self.metre + self._centre_of(positions),
+            self.restored(positions),
             None if radius is None else radius * self.metre,
-            None if scenarios is None else scenarios * self.metre + self._centre_of(scenarios),
+            None if scenarios is None else self.restored(scenarios),
             log_odds,
         )
 

@@ -98,7 +98,9 @@ def cut_in_batches(
         yield cut(match, part, protocol)
 
 
-def in_batches(origins: Int[np.ndarray, " windows"], protocol: Protocol) -> list[np.ndarray]:
+def in_batches(
+    origins: Int[np.ndarray, " windows"], protocol: Protocol, samples: int = 0
+) -> list[np.ndarray]:
     """In equal parts, since a last batch of one window would need a program of its own."""
-    batches = -(-len(origins) // (_FRAMES_PER_BATCH // protocol.frames))
-    return np.array_split(origins, batches) if batches else []
+    most = max(_FRAMES_PER_BATCH // (protocol.frames + samples * protocol.horizon), 1)
+    return np.array_split(origins, -(-len(origins) // most)) if len(origins) else []

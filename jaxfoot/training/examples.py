@@ -9,7 +9,7 @@ from jaxfoot.forecast.gaps import LONGEST_GAP_SECONDS
 from jaxfoot.models.features import norm
 from jaxfoot.models.network import Network
 from jaxfoot.models.protocol import Protocol
-from jaxfoot.models.scene import BALL, Example, Scene, last_seen
+from jaxfoot.models.scene import BALL, OTHER_SIDE, Example, Scene, last_seen
 from jaxfoot.models.touches import Cast
 from jaxfoot.scenes.selection import forecastable, select_agents
 from jaxfoot.scenes.tasks import GIVEN_ROLES, TASKS
@@ -20,7 +20,6 @@ from jaxfoot.training.timeline import Timeline, metres
 # How often `all` draws each of the five tasks, a random choice of given agents, and gaps.
 _TASK_MIX = np.array([0.4, 0.09, 0.09, 0.09, 0.11, 0.1, 0.12])
 _ANY_GIVEN, _GAPS = len(TASKS), len(TASKS) + 1
-_OTHER_SIDE = np.array([0, 2, 1, 4, 3])
 
 
 def draw_batch(
@@ -84,7 +83,7 @@ def _noisy(key: PRNGKeyArray, positions: Array, network: Network, most: float) -
 def _cut(
     key: PRNGKeyArray, timeline: Timeline, origin: Array, protocol: Protocol, augment: Augment
 ) -> tuple[Scene, Bool[Array, "agents frames"]]:
-    """The window at a random pace, and the positions that were really seen with the ball in play."""
+    """The window at a random pace, and the positions that were really seen in open play."""
     pace, view = jax.random.uniform(key, (2,))
     steps = jnp.arange(protocol.frames) - (protocol.history - 1)
     offsets = steps * (1 + augment.speed * (2 * pace - 1))
@@ -102,7 +101,7 @@ def _cut(
     )
     positions, seen, role = (x[0] for x in scenes)
     away = timeline.away_attacks[origin]
-    role = jnp.where(away, jnp.asarray(_OTHER_SIDE)[role], role)
+    role = jnp.where(away, jnp.asarray(OTHER_SIDE)[role], role)
     scorable = timeline.playing[ends[0]][None] & ~estimated.T[slot[0]]
     return Scene(jnp.where(away, -positions, positions), seen, role), scorable
 

@@ -9,6 +9,7 @@ from msgspec import structs
 from jaxfoot.errors import JaxfootError
 from jaxfoot.files import PathLike
 from jaxfoot.forecast.model import Model, load
+from jaxfoot.models.functions import initial_variables
 from jaxfoot.models.protocol import PAPER_HISTORY, PAPER_HORIZON, SIZES
 from jaxfoot.models.registry import ARCHITECTURES, Architecture, build, options_of
 from jaxfoot.scenes.arrays import Scenes
@@ -39,6 +40,8 @@ def plan(
         start = init if isinstance(init, Model) else load(init, arch=None if by_name else arch)
         same_class = arch is None or type(build(arch)) is type(start.network)
         same_kind = arch == start.arch if by_name else same_class
+        if not getattr(start.network, "sampler_layers", True) and "sampler_layers" in options:
+            start = _with_sampler(start, options["sampler_layers"])
         if not same_kind or build(start.network, options) != start.network:
             raise JaxfootError(
                 f"`init=` keeps the model's own network (`{start.arch}`) and protocol. Leave out "
@@ -62,6 +65,12 @@ def plan(
     sizes = {name: network.pop(name) for name in SIZES}
     settings = replace(settings, arch=start.arch, task=task, network=network, **sizes)
     return replace(start, task=task), settings
+
+
+def _with_sampler(model: Model, layers: str) -> Model:
+    """A `fast` that had no sampler, with one that is still untrained."""
+    network = build(model.network, {"sampler_layers": layers})
+    return replace(model, network=network, params={**initial_variables(network)[0], **model.params})
 
 
 def _sizes_of(arrays: list[Scenes], options: dict[str, Any], start: Model) -> dict[str, Any]:

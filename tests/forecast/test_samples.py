@@ -9,7 +9,6 @@ import pytest
 import jaxfoot
 from jaxfoot.forecast.holders import handovers, next_receiver
 from jaxfoot.models import Network
-from jaxfoot.scenes.windows import cut
 
 
 @pytest.fixture(scope="module")
@@ -50,8 +49,9 @@ def test_no_sample_or_answer_depends_on_what_happened_next(bundled, short_match,
 
 def test_the_answers_are_those_of_the_samples(sampled, short_match):
     passes, receivers = sampled.passes(), sampled.next_receiver()
-    first = passes.sort_values("end").groupby("sample").receiver.first().value_counts() / 20
-    assert dict(zip(receivers.player, receivers.probability, strict=True)) == first.to_dict()
+    first = passes.sort_values("end").groupby("sample")[["receiver_team", "receiver"]].first()
+    chances = receivers.set_index(["team", "player"]).probability
+    assert chances.to_dict() == (first.value_counts() / 20).to_dict()
     assert receivers.probability.is_monotonic_decreasing and (passes.end > passes.start).all()
     assert (passes.completed == (passes.team == passes.receiver_team)).all()
 
@@ -79,19 +79,6 @@ def test_play_rolls_on_from_the_plain_sample_without_jumps_or_slowing(
     assert speed[1:].max() < 13 and speed[1:, :, -25:].mean() > 1.8
     passes = rolled.passes()
     assert 40 < len(passes) < 200 and 0.5 < passes.completed.mean() < 1
-
-
-def test_the_pure_function_maps_over_keys_and_has_a_gradient(bundled, short_match):
-    windows = cut(short_match, np.array([750]), bundled.protocol)
-    scene = jax.tree.map(lambda x: x[0], windows.scenes(np.zeros(windows.who.shape, bool)))
-
-    def spread(positions):
-        draw = jax.vmap(bundled.sample, (None, 0, None))
-        keys = jax.random.split(jax.random.key(0), 2)
-        return draw(bundled.params, keys, scene._replace(positions=positions)).var(axis=0).mean()
-
-    value, slope = jax.jit(jax.value_and_grad(spread))(scene.positions)
-    assert value > 0.5 and np.isfinite(slope).all() and np.any(slope)
 
 
 def test_one_run_may_change_while_everyone_else_stays_real(bundled, short_match):

@@ -79,6 +79,17 @@ def test_the_players_react_to_the_chain_and_need_no_ball():
     np.testing.assert_array_equal(futures[0].positions, futures[3].positions)
 
 
+def test_a_models_sample_maps_over_keys_and_has_a_derivative():
+    model, scene = random_model(NETWORK), scene_of(0)
+
+    def spread(positions):
+        keys, moved = jax.random.split(jax.random.key(0), 2), scene._replace(positions=positions)
+        return jax.vmap(model.sample, (None, 0, None))(model.params, keys, moved).var(0).mean()
+
+    value, slope = jax.jit(jax.value_and_grad(spread))(scene.positions)
+    assert value > 0.1 and np.isfinite(slope).all() and np.any(slope)
+
+
 def test_a_chain_is_read_back_from_the_ball_that_it_draws():
     places = np.float32([[0, 0], [0, 0], [14, 0], [14, 18], [-20, -20]])
     paths = jnp.asarray(places[:, None].repeat(26, axis=1))

@@ -17,11 +17,20 @@ from jaxfoot.models.causal import CausalLayer
 from jaxfoot.models.network import Network
 from jaxfoot.models.ordering import in_order, line_up
 from jaxfoot.models.protocol import PAPER_RATE
-from jaxfoot.models.scene import BALL, HALF_PITCH, ROLES, AnyArray, Scene, displacements, last_seen
+from jaxfoot.models.scene import (
+    BALL,
+    HALF_PITCH,
+    ROLES,
+    AnyArray,
+    Future,
+    Scene,
+    displacements,
+    last_seen,
+)
 from jaxfoot.models.trails import advanced, trail_features, trails_of
 
 Paths = Float[Array, "agents horizon 2"]
-Draws = Float[Array, "agents horizon 3"] | None
+Draws = Float[Array, "agents horizon 2"] | None
 """Uniform numbers that decide each move. Without them, each move is its distribution's mean."""
 STAGES = 4
 """Each sample has its own cache of moves, which grows so often rather than start at full size."""
@@ -69,6 +78,8 @@ class Baller2vec(Network):
     player_step: float = 1.1
     """A player's move at the centre of the outermost bin, in metres for a step of 0.16 s."""
     ball_step: float = 3.5
+    averaged_pairs: int | None = None
+    """The forecast is the mean of so many pairs of opposite samples, not each move's mean."""
     ordered: bool = True
     """Without it, agents are taken as they come: the bare network, which is not equivariant."""
 
@@ -100,16 +111,21 @@ class Baller2vec(Network):
         self.head = nn.Dense(self.bins**2, dtype=self.dtype)
 
     def __call__(self, scene: Scene, train: bool = False) -> Paths:
-        """The forecast that takes the mean of each move's distribution in turn."""
-        return self.rolled_out(scene, None)
+        if not self.averaged_pairs:
+            return self.rolled_out(scene, None)
+        draws = self.draws(len(scene.role), self.averaged_pairs)
+        each = nn.vmap(Baller2vec.rolled_out, {"params": None}, {"params": False}, (None, 0))
+        return each(self, scene, jnp.concatenate([draws, 1 - draws])).mean(axis=0)
 
-    def sample(self, scene: Scene) -> Paths:
+    def sample(self, scene: Scene) -> Future:
         """One joint future, with each move's bin drawn, and then a place within that bin."""
-        # By place in the order, so that a key gives the same future however agents are listed.
-        key, draw = self.make_rng("sample"), jax.vmap(jax.random.fold_in, (None, 0))
-        keys = draw(key, jnp.arange(len(scene.role)))
-        draws = jax.vmap(lambda key: jax.random.uniform(key, (self.horizon, 3)))(keys)
-        return self.rolled_out(scene, draws)
+        return Future(self.rolled_out(scene, self.draws(len(scene.role), 1)[0]))
+
+    def draws(self, agents: int, samples: int) -> Float[Array, "samples agents horizon 2"]:
+        """By place in the order, so that a key gives one future however the agents are listed."""
+        key, shape = self.make_rng("sample"), (samples, self.horizon, 2)
+        keys = jax.vmap(jax.random.fold_in, (None, 0))(key, jnp.arange(agents))
+        return jax.vmap(lambda key: jax.random.uniform(key, shape), out_axes=1)(keys)
 
     def loss(
         self,

@@ -36,10 +36,21 @@ def mean_of(logits: Float[Array, " cells"]) -> Float[Array, " 2"]:
     return jnp.matmul(jax.nn.softmax(logits.astype(jnp.float32)), grid, precision="highest")
 
 
-def sample_of(logits: Float[Array, " cells"], draws: Float[Array, " 3"]) -> Float[Array, " 2"]:
-    """A random move. The first of three uniform draws picks a bin, and the others a place in it."""
+def sample_of(logits: Float[Array, " cells"], draws: Float[Array, " 2"]) -> Float[Array, " 2"]:
+    """A random move from two uniform draws: a bin by its chance, and any place within it.
+
+    Each draw is a quantile, of x and then of y in that column, so opposite draws go opposite ways.
+    """
     bins = math.isqrt(len(logits))
-    below = jnp.cumsum(jax.nn.softmax(logits.astype(jnp.float32)))
-    along = jnp.stack(jnp.divmod(jnp.sum(below[:-1] <= draws[0] * below[-1]), bins))
-    low, high = jnp.asarray(edges(bins))[jnp.stack([along, along + 1])]
-    return low + (high - low) * draws[1:]
+    chances = jax.nn.softmax(logits.astype(jnp.float32)).reshape(bins, bins)
+    column, x = _quantile(chances.sum(axis=1), draws[0])
+    return jnp.stack([x, _quantile(chances[column], draws[1])[1]])
+
+
+def _quantile(chances: Float[Array, " bins"], share: Float[Array, ""]) -> tuple[Array, Array]:
+    """The bin and the place that have this share of the chances below them."""
+    up_to, sides = jnp.cumsum(chances), jnp.asarray(edges(len(chances)))
+    wanted = share * up_to[-1]
+    index = jnp.sum(up_to[:-1] <= wanted)
+    short = jnp.clip((up_to[index] - wanted) / jnp.maximum(chances[index], 1e-12), 0, 1)
+    return index, sides[index + 1] - short * (sides[index + 1] - sides[index])

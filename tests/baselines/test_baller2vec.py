@@ -22,7 +22,7 @@ def test_cached_and_uncached_sampling_agree(options, small, scene, monkeypatch):
     network = small["baller2vec"].clone(ordered=False, **options)
     variables = {"params": with_timing_weights(network).params}
     one_pass = jax.jit(lambda whole: network.apply(variables, whole, method="teacher_forced"))
-    draws = np.random.default_rng(0).random((6, network.horizon, 3), np.float32)
+    draws = np.random.default_rng(0).random((6, network.horizon, 2), np.float32)
     draw = jax.jit(bins.sample_of)
 
     read = slice(network.history - network.frames_read, None)
@@ -43,7 +43,7 @@ def test_cached_and_uncached_sampling_agree(options, small, scene, monkeypatch):
 def test_moves_are_drawn_from_their_bins_in_proportion_and_fill_them():
     chances = np.zeros(25, np.float32)
     chances[[0, 8, 24]] = 0.2, 0.5, 0.3
-    draws = np.random.default_rng(0).random((4000, 3), np.float32)
+    draws = np.random.default_rng(0).random((4000, 2), np.float32)
 
     @jax.jit
     def drawn(draws):
@@ -62,13 +62,24 @@ def test_a_key_gives_one_future_however_the_agents_are_listed(small, scene):
 
     @jax.jit
     def sample(scene, seed):
-        return network.apply(
-            variables, scene, method="sample", rngs={"sample": jax.random.key(seed)}
-        )
+        rngs = {"sample": jax.random.key(seed)}
+        return network.apply(variables, scene, method="sample", rngs=rngs).positions
 
     first, reversed_scene = np.asarray(sample(scene, 0)), Scene(*(part[::-1] for part in scene))
     np.testing.assert_array_equal(sample(reversed_scene, 0), first[::-1])
     assert np.abs(sample(scene, 1) - first).max(axis=(1, 2))[scene.known.any(axis=1)].min() > 0.1
+
+
+def test_opposite_samples_cancel_where_moves_are_even(small, scene):
+    network = small["baller2vec"].clone(layers=1, averaged_pairs=2, **ADAPTED)
+    params = jax.tree.map(
+        np.zeros_like, with_timing_weights(network.clone(averaged_pairs=None)).params
+    )
+    forecast = jax.jit(network.apply)({"params": params}, scene, rngs={"sample": jax.random.key(0)})
+    before, now = scene.positions[:, network.history - 2 : network.history].swapaxes(0, 1)
+    straight = now[:, None] + (now - before)[:, None] * np.arange(1, network.horizon + 1)[:, None]
+    present = scene.known.any(axis=1)
+    np.testing.assert_allclose(forecast[present], straight[present], atol=1e-3)
 
 
 def test_a_version_1_model_still_gives_the_forecast_that_it_gave():

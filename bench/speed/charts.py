@@ -12,6 +12,7 @@ PANELS = {
     "The same network in JAX, against PyTorch": ("latency-paper", "batch-paper", "train-paper"),
     "A smaller network, against FootBots in PyTorch": ("latency-fast", "train-fast"),
     "Against baller2vec++ in JAX": ("paper-vs-baller2vec", "fast-vs-baller2vec"),
+    "Joint futures, against baller2vec++'s": ("sample-vs-baller2vec",),
     "Clustering runs, against SciPy": ("assign", "cluster"),
 }
 AXES = {"batch": "Scenes in a batch", "agents": "Agents", "horizon": "Frames predicted"}

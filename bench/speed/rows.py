@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from bench.measuring import fastest, host_bytes
-from bench.speed import ours
+from bench.speed import ours, sampling
 from bench.speed.operations import forward_operations
 from bench.speed.workload import Workload
 from jaxfoot.kernels.devices import tuning
@@ -28,18 +28,20 @@ class Row(NamedTuple):
 
 
 ROWS = {
-    "latency-paper": Row("one scene", "paper", "PyTorch", 2),
-    "batch-paper": Row("a batch", "paper", "PyTorch", 2),
-    "train-paper": Row("a training step", "paper", "PyTorch", 2),
-    "latency-fast": Row("one scene", "fast", "PyTorch", 15),
-    "train-fast": Row("a training step", "fast", "PyTorch", 15),
-    "paper-vs-baller2vec": Row("one scene", "paper", "baller2vec++", 100),
-    "fast-vs-baller2vec": Row("one scene", "fast", "baller2vec++", 1000),
-    "assign": Row("assign", "jaxfoot", "SciPy", 2),
-    "cluster": Row("cluster", "jaxfoot", "SciPy", 4),
+    "latency-paper": Row("one scene", "paper", "PyTorch", 1.6),
+    "batch-paper": Row("a batch", "paper", "PyTorch", 1.6),
+    "train-paper": Row("a training step", "paper", "PyTorch", 3),
+    "latency-fast": Row("one scene", "fast", "PyTorch", 25),
+    "train-fast": Row("a training step", "fast", "PyTorch", 60),
+    "paper-vs-baller2vec": Row("one scene", "paper", "baller2vec++", 130),
+    "fast-vs-baller2vec": Row("one scene", "fast", "baller2vec++", 2000),
+    "sample-vs-baller2vec": Row("20 samples", "fast", "baller2vec++", 100),
+    "assign": Row("assign", "jaxfoot", "SciPy", 4),
+    "cluster": Row("cluster", "jaxfoot", "SciPy", 5),
     "control": Row("control", "jaxfoot", "NumPy", 5),
     "paper-vs-published": Row("one scene", "paper", "baller2vec++, published size", None),
     "paper-vs-teacher-forced": Row("one scene", "paper", "baller2vec++, teacher-forced", None),
+    "sample-vs-small": Row("20 samples", "fast", "baller2vec++, as in Table 2", None),
     "forecast-fast": Row("match to result", "fast", "PyTorch", None),
 }
 
@@ -93,6 +95,8 @@ class Table:
     def _ours(self, job: str, arch: str) -> Side:
         work = self.workload
         network = getattr(work, arch)
+        if job == "20 samples":
+            return sampling.in_one_call(arch, work.sampler())
         if job == "match to result":
             return ours.forecasting_a_match(arch, network)
         if job != "a training step":
@@ -112,6 +116,8 @@ class Table:
         if name.endswith("teacher-forced"):
             return [ours.teacher_forcing(name, work.baller2vec, work.agents)]
         network = work.published if name.endswith("published size") else work.baller2vec
+        if job == "20 samples":
+            return sampling.ways(name, work.small() if name.endswith("Table 2") else network)
         return [ours.forecasting(name, network, 1, work.agents)]
 
     def _scenes(self, job: str) -> int:

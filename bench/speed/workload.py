@@ -1,8 +1,18 @@
 """What the speed suite times, and for how long."""
 
+from collections.abc import Callable
+from pathlib import Path
 from typing import NamedTuple
 
-from jaxfoot.models import Baller2vec, Fast, Paper
+from jaxfoot.forecast import Model, load
+from jaxfoot.models import Baller2vec, Fast, Network, Paper, build
+from jaxfoot.training.settings import given_settings
+
+
+def scored_baller2vec() -> Network:
+    """The small one of Table 2."""
+    config = Path(__file__).parents[2] / "configs" / "accuracy" / "baller2vec.toml"
+    return build("baller2vec", given_settings(config)["network"])
 
 
 class Workload(NamedTuple):
@@ -12,6 +22,9 @@ class Workload(NamedTuple):
     fast: Fast = Fast()
     baller2vec: Baller2vec = Baller2vec()
     published: Baller2vec = Baller2vec(width=512, hidden=2048, token_hidden=(128, 256))
+    small: Callable[[], Network] = scored_baller2vec
+    sampler: Callable[[], Model] = load
+    """The bundled model, with the very settings that its samples are scored with."""
     agents: int = 21
     batch: int = 32
     seconds: float = 2.0

@@ -1,20 +1,27 @@
 import json
 import time
+from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from bench.__main__ import main
 from bench.measuring import fastest
+from bench.speed import sampling
 from bench.speed import suite as speed
 from bench.speed.operations import forward_operations
 from bench.speed.workload import QUICK
+from jaxfoot.kernels.devices import CPU
 from jaxfoot.models import Baller2vec, Fast, Paper
+from jaxfoot.testing.latency import with_timing_weights
 from jaxfoot.testing.timing import Side, take_turns
 
+SAMPLER = Baller2vec(2, 1, agents=2, width=8, heads=2, hidden=8, layers=1)
 TINY = QUICK._replace(
     paper=Paper(width=8, heads=2, hidden=8),
     fast=Fast(width=8, heads=2, hidden=8, layers="s"),
     baller2vec=Baller2vec(width=8, heads=2, hidden=8, layers=1),
+    sampler=lambda: with_timing_weights(SAMPLER),
     agents=3,
     seconds=0.001,
     batches=(1,),
@@ -40,6 +47,15 @@ def test_the_command_writes_rows_tables_and_charts(tmp_path, monkeypatch, capsys
     assert printed == (tmp_path / "speed.md").read_text()
     assert "Share of peak" in printed
     assert {path.name for path in tmp_path.glob("*.png")} == {"speed.png", "sweeps.png"}
+
+
+def test_every_way_of_sampling_draws_the_same_twenty_futures(monkeypatch):
+    monkeypatch.setattr(sampling, "tuning", lambda: replace(CPU, calls_at_once=2))
+    (row,) = speed.measure(TINY._replace(baller2vec=SAMPLER), ["sample-vs-baller2vec"])["rows"]
+    assert len(row["trials"]) == 2 and row["theirs"] in row["trials"]
+    whole, shared = (side.call() for side in sampling.ways("", SAMPLER))
+    assert whole.shape == (20, 2, 1, 2)
+    np.testing.assert_allclose(whole, shared, atol=1e-4)
 
 
 def test_rows_against_pytorch_are_skipped_without_it(monkeypatch, capsys):

@@ -1,4 +1,4 @@
-"""Table 2 and Figure 4: every model, trained for the same time on the same matches."""
+"""Table 2 and Figure 4: every model, trained on the same matches and scored on the same windows."""
 
 import time
 from argparse import Namespace
@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 
 import jaxfoot
-from bench.speed.tables import table
+from bench.accuracy.real_tables import markdown as markdown
 from jaxfoot.errors import JaxfootError
-from jaxfoot.forecast import TASKS
+from jaxfoot.forecast import Model
+from jaxfoot.forecast.storage import DESCRIPTION
 from jaxfoot.kernels.devices import tuning
-from jaxfoot.models import Protocol, build
+from jaxfoot.models import Network, Protocol, build
 from jaxfoot.models.registry import BASELINES
 from jaxfoot.scenes.origins import scoring_origins
 from jaxfoot.training.data import prepare
@@ -21,49 +22,58 @@ from jaxfoot.training.dispatch import Recipe
 from jaxfoot.training.settings import Settings, given_settings, settings_from
 from jaxfoot.training.sharding import Parts, make_mesh, on_every_device
 
-ROWS = {
-    **{
-        arch: (arch, "mp")
-        for arch in (*BASELINES, "lstm", "paper-ns", "baller2vec", "simlpe", "paper")
-    },
-    **{f"paper-{task}": ("paper", task) for task in TASKS[1:]},
-    "fast": ("fast", "all"),
-}
+ROWS = (*BASELINES, "lstm", "paper-ns", "baller2vec", "simlpe", "paper", "fast")
+SAMPLES = 20
 
 
 def inputs(name: str, options: Namespace) -> list[Any]:
-    config = options.configs / f"{ROWS[name][0]}.toml"
     matches = [
         [path.name for path in paths] for paths in (options.train, options.val, options.test)
     ]
+    if name in options.trained:
+        return [matches[-1], (options.trained[name] / DESCRIPTION).read_text()]
+    config = options.configs / f"{name}.toml"
     return [matches, options.seconds, config.read_text() if config.exists() else ""]
 
 
 def measure(name: str, options: Namespace) -> dict[str, Any]:
-    arch, task = ROWS[name]
     jaxfoot.setup()
-    if arch in BASELINES:
-        model = jaxfoot.load(arch)
+    if name in BASELINES or name in options.trained:
+        model = jaxfoot.load(options.trained.get(name, name))
     else:
-        settings = settings_from(given_settings(options.configs / f"{arch}.toml", {"task": task}))
+        model = _train(name, options)
+    if model.arch != name:
+        raise JaxfootError(f"The model given for the row {name} is a `{model.arch}`.")
+    samples = SAMPLES if type(model.network).sample is not Network.sample else None
+    scores = model.evaluate(options.test, "all", samples=samples)
+    if scores["trained_on"]:
+        raise JaxfootError(f"{name} was trained on {scores['trained_on'][0]}, which is in --test.")
+    forecast = model.forecast_frames(*_shown(options)) if "mp" in model.tasks else None
+    drawn = forecast and [forecast.who.tolist(), forecast.positions.round(2).tolist()]
+    row = {"scores": scores, "stretches": _by_stretch(scores.to_frame())}
+    return row | {"training": model.training, "forecast": drawn}
+
+
+def _train(name: str, options: Namespace) -> Model:
+    settings = settings_from(given_settings(options.configs / f"{name}.toml"))
+    if options.seconds:
         per_dispatch = tuning().steps_per_dispatch
         dispatches = max(round(options.seconds / dispatch_seconds(settings, options.train)), 1)
-        model = jaxfoot.train(
-            options.train,
-            options.out / name,
-            val=options.val,
-            config=settings,
-            steps=dispatches * per_dispatch,
-            validate_every=-(-dispatches // 10) * per_dispatch,
-            overwrite=True,
-        )
-    scores = model.evaluate(options.test, task)
-    if scores["trained_on"]:
-        raise JaxfootError(f"{scores['trained_on'][0]} is in both --train and --test.")
-    origin = _shown(options)
-    forecast = model.forecast_frames(*origin) if "mp" in model.tasks else None
-    drawn = forecast and [forecast.who.tolist(), forecast.positions.round(2).tolist()]
-    return {"scores": scores, "training": model.training, "forecast": drawn}
+        every = -(-dispatches // 10) * per_dispatch
+        settings = replace(settings, steps=dispatches * per_dispatch, validate_every=every)
+    folder = options.out / name
+    return jaxfoot.train(options.train, folder, val=options.val, config=settings, overwrite=True)
+
+
+def _by_stretch(windows: Any) -> dict[str, dict[str, list[float]]]:
+    """MP's totals in each stretch of play, from which the intervals between models are drawn."""
+    windows = windows[windows["task"] == "mp"]
+    totals = windows.filter(["ade", "energy"]).mul(windows["positions"], axis=0)
+    totals["positions"] = windows["positions"]
+    return {
+        group: totals.loc[rows.index].groupby(rows["stretch"]).sum().to_dict("list")
+        for group, rows in windows.groupby("group")
+    }
 
 
 def dispatch_seconds(settings: Settings, matches: list[Path]) -> float:
@@ -89,45 +99,6 @@ def _shown(options: Namespace) -> tuple[jaxfoot.Match, np.ndarray]:
     match = jaxfoot.read(options.test[0])
     origins = scoring_origins(match, Protocol())
     return match, origins[len(origins) // 2 :][:1]
-
-
-def markdown(rows: dict[str, Any]) -> str:
-    first = next(iter(rows.values()))["scores"]
-    header = ["Model", "Task", "ADE (95%)", "Players", "Ball", "MaxErr", "FDE", "Miss"]
-    header += ["Over velocity (95%)", "Over coast (95%)", "Scenes seen", "Best at"]
-    lines = []
-
-    def ranged(value: float, ends: list[float | None]) -> str:
-        return f"{value:.2f}" + ("" if None in ends else " ({:.2f} to {:.2f})".format(*ends))
-
-    for name, row in rows.items():
-        settings = row["training"].get("settings")
-        effort = ["", ""]
-        if settings:
-            effort = [
-                f"{settings['steps'] * settings['batch']:,}",
-                f"{row['training']['step'] / settings['steps']:.0%}",
-            ]
-        for task, groups in row["scores"]["tasks"].items():
-            scores = groups["predicted"]
-            cells = [
-                f"`{ROWS[name][0]}`",
-                task.upper(),
-                ranged(scores["ade"], scores["ade_interval"]),
-                *(f"{groups[g]['ade']:.2f}" if g in groups else "" for g in ("players", "ball")),
-                *(f"{scores[metric]:.2f}" for metric in ("max_error", "fde")),
-                f"{scores['miss_rate']:.0%}",
-                *(
-                    ""
-                    if other == name
-                    else ranged(scores[other]["ratio"], scores[other]["interval"])
-                    for other in BASELINES
-                ),
-                *effort,
-            ]
-            lines.append(cells)
-    about = f"{first['windows']:,} windows in {first['stretches']} stretches of play."
-    return f"{about}\n\n{table(header, lines)}"
 
 
 def draw(rows: dict[str, Any], options: Namespace, path: Path) -> None:

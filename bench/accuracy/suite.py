@@ -8,10 +8,18 @@ from bench.accuracy import real, synthetic
 from bench.measuring import progress
 from jaxfoot.errors import JaxfootError
 from jaxfoot.files import atomic
+from jaxfoot.forecast.storage import DESCRIPTION
 
 CONFIGS = Path(__file__).parents[2] / "configs" / "accuracy"
 TABLES = {"synthetic": synthetic, "real": real}
 ROWS = {name: table for table in TABLES.values() for name in table.ROWS}
+
+
+def _named_model(text: str) -> tuple[str, Path]:
+    name, _, folder = text.partition("=")
+    if name not in real.ROWS or not Path(folder, DESCRIPTION).is_file():
+        raise argparse.ArgumentTypeError(f"{text} is not a row and a model's folder, as fast=DIR")
+    return name, Path(folder)
 
 
 def main(arguments: list[str]) -> None:
@@ -20,7 +28,15 @@ def main(arguments: list[str]) -> None:
     add("--train", nargs="+", type=Path, default=[], metavar="MATCH", help="for Table 2")
     add("--val", nargs="+", type=Path, default=[], metavar="MATCH", help="default: their ends")
     add("--test", nargs="+", type=Path, default=[], metavar="MATCH")
-    add("--seconds", type=float, default=300, help="of training for each model of Table 2")
+    add("--seconds", type=float, help="train each model of Table 2 so long, not for its `steps`")
+    add(
+        "--trained",
+        nargs="+",
+        type=_named_model,
+        default=[],
+        metavar="NAME=DIR",
+        help="score these models as their rows of Table 2, without training",
+    )
     add(
         "--only",
         nargs="+",
@@ -39,6 +55,7 @@ def main(arguments: list[str]) -> None:
         help="rows already there are kept",
     )
     options = parser.parse_args(arguments)
+    options.trained = dict(options.trained)
 
     chosen = options.only or ["synthetic", *["real"] * bool(options.train or options.test)]
     names = [row for name in chosen for row in (TABLES[name].ROWS if name in TABLES else [name])]

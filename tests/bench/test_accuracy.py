@@ -1,6 +1,9 @@
 import json
 
+import pytest
+
 from bench.__main__ import main
+from bench.accuracy.real_tables import between
 
 SMALL = "batch = 1\n[network]\nwidth = 8\n"
 
@@ -24,6 +27,25 @@ def test_both_tables_run_and_keep_their_rows(short_match_file, tmp_path, capsys)
 
     main([*command, "--no-pictures"])
     assert capsys.readouterr() == (printed, "")
+
+    # A finished model gives the same row without training.
+    main([*command, "--no-pictures", "--trained", f"lstm={tmp_path / 'lstm'}"])
+    assert capsys.readouterr() == (printed, "lstm...\n")
+    with pytest.raises(SystemExit):
+        main([*command, "--trained", f"velocity={tmp_path / 'lstm'}"])
+    assert "the row velocity is a `lstm`" in capsys.readouterr().err
+
+
+def test_models_are_compared_in_pairs_from_the_worst_to_the_best():
+    errors = {"best": [1, 2, 4], "worst": [2, 4, 8], "uneven": [4, 2, 2]}
+    rows = {
+        name: {"stretches": {"ball": {"ade": totals, "positions": [1, 1, 1]}}}
+        for name, totals in errors.items()
+    }
+    header, _, uneven, best = between(rows, "ball", "ade").splitlines()
+    assert header == "| ADE over | `worst` | `uneven` |"
+    assert uneven.startswith("| `uneven` | 0.57 (0.25 to ")
+    assert best.startswith("| `best` | 0.50 (0.50 to 0.50) | 0.88 (")
 
 
 def test_gap_filling_is_scored_beside_interpolation(short_match_file, capsys):

@@ -145,3 +145,35 @@ def test_a_mistake_is_one_message_and_no_file(cli, short_match_file, tmp_path, o
     status, out, err = cli("video", short_match_file, "-o", tmp_path / "a.mp4", *options)
     assert (status, out, err.count("\n")) == (2, "", 1) and message in err
     assert not list(tmp_path.iterdir())
+
+
+def test_futures_fan_out_from_the_ball_and_the_duel_for_it(short_match, shown, tmp_path):
+    class Drifting(jaxfoot.Model):
+        """Sample k ends k metres along, plus the seed. The real sampler is slow to compile."""
+
+        def forecast_frames(self, match, origins, samples, seed):
+            now = match.objects(origins)[0]
+            (who,) = np.nonzero(~np.isnan(now[:, 0]))
+            ahead = np.linspace(0, np.arange(samples) + seed, 25).T[None, ..., None]
+            paths = now[who, None, None] + ahead
+            rows = origins.repeat(len(who)), who, paths.mean(1)
+            return jaxfoot.Forecast(match, "mp", "", self.protocol, *rows, samples=paths)
+
+    model = Drifting(jaxfoot.load("velocity").network, {})
+    write_video(short_match, tmp_path / "a.mp4", at=30, samples=3, seed=4, model=model)
+    futures, now = shown[0].futures, value_at(shown[0].times, shown[0].positions, 30)
+    assert futures.times[[0, -1]] == pytest.approx([30, 34])
+    kept = np.flatnonzero(~np.isnan(futures.positions[-1, 0, :, 0]))
+    metres = np.linalg.norm(now[1:, None] - now[None], axis=-1)
+    first = np.nanargmin(metres[:, 0])
+    opposed = short_match.team != short_match.team[first]
+    assert set(kept) == {
+        0,
+        1 + first,
+        1 + np.nanargmin(np.where(opposed, metres[:, 1 + first], np.nan)),
+    }
+    np.testing.assert_allclose(
+        futures.positions[[0, -1], 2][:, kept], [now[kept], now[kept] + 6], atol=1e-4
+    )
+    write_video(short_match, tmp_path / "a.mp4", at=1, samples=3, model=model)
+    assert shown[0].futures is None and "Too little tracking" in shown[0].caption

@@ -121,7 +121,7 @@ def test_shading_and_futures_lie_where_they_are_given():
     play = replace(PLAY, shading=shading, futures=futures)
     frame = painted(play, 10.4)
     assert shows(frame, "#8EC0D5", (-25, 28)) and shows(frame, "#DEB48E", (25, -28))
-    assert shows(frame, "#76B3CF", (-20, -25)) and shows(frame, "#EDF4EC", (-12, -25))
+    assert shows(frame, "#55A0C6", (-20, -25), within=30) and shows(frame, "#EDF4EC", (-12, -25))
     assert shows(painted(play, 11), "#EDF4EC", (-10, -25))
 
 

@@ -68,6 +68,8 @@ class Arrow:
 class Futures:
     """Other ways in which the play could go, drawn as dots that move while their `times` last.
 
+    The dots of a highlighted agent leave their paths, and so do all if only a few agents have any.
+
     Attributes:
         times: Rising seconds, on the clock of the animation's `times`.
         positions: For the animation's agents, with NaN for any that has no future.

@@ -59,7 +59,7 @@ def write_video(
         after: Seconds after it, up to 300. By default 5, or 2 for runs.
         names: Whether to write the players' names. A runner's is always written.
         control: Whether to shade the pitch by pitch control.
-        samples: How many futures to sample, up to 100, from the time or the start of each run.
+        samples: How many futures to sample, up to 100, of the ball and two players in the action.
         model: The model that samples them. By default, the bundled one.
         seed: The same seed gives the same futures.
         speed: How fast the play goes, from 0.1 to 10: 0.5 is slow motion.

@@ -32,6 +32,8 @@ NAME_SECONDS = 0.4
 NOTICE_SECONDS = 0.3
 """An agent who is lost for less than this gets no notice."""
 DEEPEST_SHADE = 0.4
+MOST_FANS = 4
+"""With the futures of more agents than this, only a highlighted one's leave their paths."""
 Pixels = UInt8[np.ndarray, "height width 4"]
 
 
@@ -134,14 +136,14 @@ class Painter:
             return
         now = self._placed(value_at(futures.times, futures.positions, time)[:, self._order])
         so_far = futures.positions[: step_at(futures.times, time) + 1]
-        for row, agent in enumerate(self._agents):
-            if agent.highlighted:
-                paths = np.concatenate(
-                    [self._placed(so_far[:, :, self._order[row]]), [now[:, row]]]
-                )
-                self._canvas.lines(paths.swapaxes(0, 1), COLOURS[agent.team], 1, 0.35)
+        (shown,) = np.nonzero(~np.isnan(now[..., 0]).all(0))
+        for row in shown:
+            if len(shown) <= MOST_FANS or self._agents[row].highlighted:
+                behind = self._placed(so_far[:, :, self._order[row]])
+                paths = np.concatenate([behind, now[None, :, row]]).swapaxes(0, 1)
+                self._canvas.lines(paths, COLOURS[self._team[row]], 1.2, 0.3)
         for team in np.unique(self._team):
-            self._canvas.dots(now[:, self._team == team], COLOURS[team], 3, 0.5)
+            self._canvas.dots(now[:, self._team == team], COLOURS[team], 3.5, 0.6)
 
     def _draw_trails(self, time: float) -> None:
         """Only along what was really seen."""

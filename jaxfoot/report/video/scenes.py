@@ -122,7 +122,10 @@ class MatchScenes:
         if style.model and origin is not None:
             from jaxfoot.report.video.overlays import sampled_futures
 
-            futures, note = sampled_futures(match, origin, style.model, style.samples, style.seed)
+            focus = next((who for who, each in enumerate(play.agents) if each.highlighted), 0)
+            futures, note = sampled_futures(
+                match, origin, focus, style.model, style.samples, style.seed
+            )
             caption = f"{play.caption} {note}"
             play = replace(play, futures=futures, caption=caption)
         return play

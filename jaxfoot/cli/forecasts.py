@@ -1,6 +1,7 @@
 """`jaxfoot forecast`."""
 
 from collections import defaultdict
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -73,26 +74,29 @@ def forecast(
     )
     time, waypoints = None if at is None else clock.seconds(at), _waypoints(waypoint or [])
 
-    result = load_model(model, arch).forecast(
-        match,
+    from jaxfoot.tracking import read
+
+    forecast_with = partial(
+        load_model(model, arch).forecast,
+        read(match),
         period=period,
         at=time,
         every=every,
         task=task,
-        given=given or [],
-        waypoints=waypoints,
-        scenarios=scenarios,
         seed=seed,
         samples=samples,
         seconds=seconds,
     )
+    result = forecast_with(given=given or [], waypoints=waypoints, scenarios=scenarios)
     write_table(result.to_frame(scenarios), table)
     if pass_table:
         write_table(result.passes(), pass_table)
     if picture:
         from jaxfoot.report.forecast_figures import plot_forecast
 
-        plot_forecast(result, picture)
+        # With both, the waypoints are the change, and the given paths stay.
+        kept = given if given and waypoints else []
+        plot_forecast(result, picture, forecast_with(given=kept) if given or waypoints else None)
     paths = f"{len(result.who):,} paths from {len(set(result.origin)):,} origin(s)"
     each = "" if result.samples is None else f"{result.samples.shape[1]:,} sample(s) of "
     print(f"Wrote {each}{paths} to {output}.")

@@ -90,14 +90,14 @@ def video(
 
     batch = read_many(files, distinct=True)
     matches: Any = batch
-    runs = None
+    runs, inputs = None, None
     if len(batch.paths) == 1:
         (matches,) = batch
     if at is None or control or len(batch.paths) > 1 or _is_broadcast(matches):
         runtime.setup()
     if at is None:
         if saved or len(batch.paths) > 1:
-            runs = Inputs(saved or files, cut_by).runs
+            runs = (inputs := Inputs(saved or files, cut_by)).runs
         else:
             matches, runs = _with_runs(matches, cut_by, value=filtered or bool(sort))
         runs = (runs if all_runs or run else runs.off_ball()).select(run=run or None, **filters)
@@ -122,7 +122,9 @@ def video(
         credit=credit,
     )
     what = "" if runs is None else f"{made.clips} run{'s' * (made.clips != 1)} in "
-    print(f"Wrote {what}{made.seconds:.0f} s of video to {output}")
+    print(f"Wrote {what}{made.seconds:.1f} s of video to {output}")
+    if inputs:
+        inputs.finish()
     batch.raise_if_failed()
 
 

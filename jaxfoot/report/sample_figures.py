@@ -51,8 +51,9 @@ def samples_figure(forecast: Forecast, unchanged: Forecast | None = None) -> "Fi
         _real_holders(forecast, steps, forecast.holder[0, 0, 0]),
         *forecast.holder[0, :count],
     ]
+    has_ball = 0 in real.who
     followed = np.isin(real.who, [0, *forecast.waypoints])
-    followed |= not (real.who == 0).any()
+    followed |= not has_ball
     touches = [_at_touches(real.who, *each)[1] for each in zip(futures, holders, strict=True)]
     view = view_of(match, [*touches, *(future[followed] for future in futures)])
 
@@ -71,9 +72,12 @@ def samples_figure(forecast: Forecast, unchanged: Forecast | None = None) -> "Fi
         words = _story(match, holder)
         if number:
             draw_waypoints(axes, forecast)
+        if not has_ball:
+            title = f"Sample {number}" if number else "What happened"
+        elif number:
             title = textwrap.fill(f"{number}. {words}", 48, max_lines=2, placeholder=" …")
         else:
-            hidden = np.isnan(future[real.who == 0]).any() or not (real.who == 0).any()
+            hidden = np.isnan(future[real.who == 0]).any()
             title = f"What happened{', with the ball partly out of view' * bool(hidden)}: {words}"
             title = textwrap.fill(title, 76, max_lines=2, placeholder=" …")
         weight = "normal" if number else "bold"
@@ -84,8 +88,8 @@ def samples_figure(forecast: Forecast, unchanged: Forecast | None = None) -> "Fi
     lines = [
         heading(forecast),
         f"{which} of the next {seconds:.3g} s: {forecast.description}",
-        _chances("Next to get the ball", forecast),
-        _chances("Without the change", unchanged),
+        _chances("Next to get the ball", forecast) if has_ball else "The ball is not in view.",
+        _chances("Without the change", unchanged) * has_ball,
         NOT_CAUSE * bool(unchanged),
     ]
     figure.suptitle(plain("\n".join(filter(None, lines))), fontsize=13, wrap=True)
@@ -168,7 +172,8 @@ def _draw_future(
     for each, path in zip(who, future, strict=True):
         seen = np.flatnonzero(~np.isnan(path[:, 0]))
         if each:
-            marker, look = TEAM_MARKERS[match.team[each - 1]], _OTHERS | {"ms": 5 + 3 * large}
+            marker = TEAM_MARKERS[match.team[each - 1]]
+            look: dict[str, Any] = _OTHERS | {"ms": 5 + 3 * large}
             look |= {"alpha": 1} if each in holder else {}
             axes.plot(
                 *path.T, c=colour_of(match, each), marker=marker, markevery=[seen[-1]], **look

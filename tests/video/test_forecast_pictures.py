@@ -66,6 +66,16 @@ def test_the_key_fits_however_long_the_names(standing, drawn):
     assert key.get_window_extent().y1 < figure.axes[0].get_window_extent().y0
 
 
+def test_samples_without_a_ball_say_nothing_of_who_has_it(standing, drawn):
+    match = replace(standing.match, ball=standing.match.ball * np.nan)
+    players = {name: getattr(standing, name)[1:] for name in ("origin", "who", "positions")}
+    holder = np.full((len(players["who"]), 1, 26), NOBODY)
+    samples = players["positions"][:, None]
+    figure = drawn(replace(standing, match=match, samples=samples, holder=holder, **players))
+    assert [axes.get_title("left") for axes in figure.axes] == ["What happened", "Sample 1"]
+    assert figure.get_suptitle().endswith("The ball is not in view.")
+
+
 def test_each_sample_tells_who_has_the_ball(standing, drawn):
     holder = np.full((4, 26), 2)
     holder[1, 5:], holder[1, 9:15], holder[1, 18:] = NOBODY, 3, 15

@@ -40,7 +40,7 @@ def numbers(animations):
 def test_a_moment_becomes_a_file(cli, short_match_file, tmp_path):
     options = "--at", "0:30", "--before", "0.4", "--after", "0.6", "--width", "320"
     status, out, _ = cli("video", short_match_file, *options, "-o", tmp_path / "a.mp4")
-    assert status == 0 and "1 s of video" in out
+    assert status == 0 and "1.0 s of video" in out
     with av.open(tmp_path / "a.mp4") as file:
         assert len(list(file.decode(video=0))) == 26
 

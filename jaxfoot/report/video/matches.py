@@ -1,7 +1,7 @@
 """A video of a moment or of some runs, from their matches."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -84,7 +84,7 @@ def write_video(
     sources = match if isinstance(match, list | Batch) else [match]
     count = len(sources.paths if isinstance(sources, Batch) else sources)
     if runs is not None:
-        animations = _reel(map(read, sources), runs, style, alone=count == 1)
+        animations = _reel(map(read, sources), runs, style, count)
     elif at is not None and count == 1:
         one = read(next(iter(sources)))
         frame = _frame_at(one, at, period)
@@ -123,31 +123,26 @@ def _frame_at(match: Match, at: clock.Time, period: int | None) -> int:
     return tracked_frame(match, at, period)
 
 
-def _reel(matches: Iterator[Match], runs: Runs, style: Style, alone: bool) -> Iterator[Animation]:
-    """One match is in memory at a time, so the reel takes them in the order given."""
+def _reel(matches: Iterator[Match], runs: Runs, style: Style, count: int) -> Iterator[Animation]:
+    """One of the `count` matches is in memory at a time, so the reel takes them in their order."""
     if not len(runs):
         raise JaxfootError("The selection holds no runs, so there is nothing to show. Widen it.")
-    waiting: Sequence[str] = list(runs.table["match"].unique())
-    if alone and len(waiting) > 1:
-        raise _needs(waiting)
+    waiting = list(runs.table["match"].unique())
     shown, pause = 0, REEL_PAUSE_SECONDS * (len(runs) > 1)
-    for match in matches:
-        # A file may have been renamed since its runs were saved.
-        name = waiting[0] if alone else match.name
-        if name in waiting:
-            match = replace(match, name=name)
-            waiting = [each for each in waiting if each != name]
-            for play in MatchScenes(match, style).runs(runs.take(runs.table["match"] == name)):
-                shown += 1
-                if len(runs) > 1:
-                    logger.info("Run %s of %s, %s", shown, len(runs), play.title)
-                yield replace(play, pause_seconds=pause)
+    for done, match in enumerate(matches, 1):
+        wanted = match.name in waiting
+        waiting = [name for name in waiting if name != match.name]
+        if len(waiting) > count - done:
+            break
+        own = runs.take(runs.table["match"] == match.name)
+        for play in MatchScenes(match, style).runs(own) if wanted else ():
+            shown += 1
+            if len(runs) > 1:
+                logger.info("Run %s of %s, %s", shown, len(runs), play.title)
+            yield replace(play, pause_seconds=pause)
         if not waiting:
             return
-    raise _needs(waiting)
-
-
-def _needs(names: Sequence[str]) -> JaxfootError:
-    return JaxfootError(
-        f"A run is drawn from its own match. Give {listed(names)} as well, or leave those runs out."
+    raise JaxfootError(
+        f"A run is drawn from its own match. Give {listed(waiting)} as well, under the name that "
+        "the file had when the runs were detected, or leave those runs out."
     )

@@ -118,7 +118,10 @@ class MatchScenes:
             from jaxfoot.report.video.overlays import control_shading
 
             shading = control_shading(match, int(match.period[anchor]), play.times)
-            play = replace(play, shading=shading)
+            if shading.values.any():
+                play = replace(play, shading=shading)
+            else:
+                play = replace(play, caption=f"{play.caption} Pitch control needs the ball.")
         if style.model and origin is not None:
             from jaxfoot.report.video.overlays import sampled_futures
 

@@ -8,12 +8,13 @@ import typer
 from typer import Argument, Option
 
 from jaxfoot import runtime
+from jaxfoot.cli import runs_options as shared
 from jaxfoot.cli.networks import ModelName, OwnClass, load_model
 from jaxfoot.cli.outputs import Overwrite
 from jaxfoot.cli.process import collector_paused
-from jaxfoot.cli.runs_options import SameTeams
+from jaxfoot.cli.runs_inputs import claim_output
 from jaxfoot.errors import JaxfootError
-from jaxfoot.files import claim, kinds
+from jaxfoot.files import kinds
 
 app = typer.Typer()
 
@@ -76,8 +77,19 @@ def demo(
 
 @app.command()
 def report(
-    matches: Annotated[list[Path], Argument(help="Tracking tables, as CSV or Parquet.")],
-    output: Annotated[Path, Option("--output", "-o", help="An .html file.")],
+    context: typer.Context,
+    sources: Annotated[
+        list[Path],
+        Argument(
+            metavar="MATCH...",
+            help="Matches. Add saved runs to report on those alone, with the matches' replays.",
+        ),
+    ],
+    output: Annotated[Path, Option("--output", "-o", help="An .html or .pdf file.")],
+    team: Annotated[
+        list[str] | None,
+        Option(help="Write an opposition report on this team: home, away or a name."),
+    ] = None,
     model: ModelName = None,
     arch: OwnClass = None,
     k: Annotated[
@@ -93,32 +105,52 @@ def report(
     replays: Annotated[
         int | None, Option(min=0, help="At most this many replays.", show_default="1000")
     ] = None,
-    same_teams: SameTeams = False,
-    title: Annotated[str | None, Option(help="The page's heading.")] = None,
+    rules: shared.Rules = None,
+    smoothing: shared.Smoothing = None,
+    rule: shared.Rule = None,
+    player: shared.Players = None,
+    position: shared.Positions = None,
+    name: shared.Names = None,
+    types: shared.Types = None,
+    match: shared.Matches = None,
+    targeted: shared.Targeted = None,
+    received: shared.Received = None,
+    shot: shared.Shot = None,
+    at_least: shared.AtLeast = None,
+    at_most: shared.AtMost = None,
+    same_teams: shared.SameTeams = False,
+    title: Annotated[str | None, Option(help="The report's heading.")] = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Write one offline HTML page: teams, players, run types and replays with forecasts."""
-    page = claim(output, kinds.REPORT, matches, overwrite=overwrite)
+    """Write an offline page or a PDF: who makes the dangerous runs, with replays and forecasts."""
+    page = claim_output(output, kinds.REPORT, sources, overwrite)
     if k is not None and vocabulary:
         raise JaxfootError("A saved vocabulary has its own number of types. Leave out --k.")
+    filters, chosen_rules = shared.filters(context), shared.parse_rules(rules, smoothing, rule)
     from jaxfoot.report.page import MOST_REPLAYS, write_report
-    from jaxfoot.runs import Vocabulary
+    from jaxfoot.runs import Vocabulary, combine, load_runs
+    from jaxfoot.runs.store import holds_runs
     from jaxfoot.tracking import read_many
 
     runtime.setup()
-    batch = read_many(matches)
+    stored = [source for source in sources if holds_runs(source)]
+    batch = read_many(source for source in sources if source not in stored)
     contents = write_report(
-        batch,
+        batch if batch.paths else [],
         page,
+        runs=combine(map(load_runs, stored), same_teams) if stored else None,
+        rules=chosen_rules,
         model=None if model in (None, "bundled") else load_model(model, arch),
         types=Vocabulary.load(vocabulary) if vocabulary else k,
         pull=pull,
         same_teams=same_teams,
         replays=MOST_REPLAYS if replays is None else replays,
         title=title,
+        **filters,
     )
-    print(
-        f"Wrote {output} ({output.stat().st_size / 1e6:.1f} MB): {len(contents.runs):,} off-ball "
-        f"runs, {contents.replays:,} with a replay."
-    )
+    size, count = output.stat().st_size / 1e6, len(contents.runs)
+    playable = f", {contents.replays:,} with a replay" * (output.suffix.lower() != ".pdf")
+    print(f"Wrote {output} ({size:.1f} MB): {count:,} off-ball run{'s' * (count != 1)}{playable}.")
+    if stored and not batch.paths:
+        print("To show the play around the runs, give their matches too.", file=sys.stderr)
     batch.raise_if_failed()

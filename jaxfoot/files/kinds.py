@@ -50,7 +50,7 @@ PICTURE = Kind("picture", PICTURE_SUFFIXES)
 VIDEO = Kind("video", (".mp4", ".gif"))
 REPORT = Kind(
     "report",
-    (".html", ".htm"),
+    (".html", ".htm", ".pdf"),
     opening=rb"\s*<!doctype html>.*?script-src 'sha256-[^>]*>.*?: off-ball runs</title>",
 )
 CLIPS = Kind(

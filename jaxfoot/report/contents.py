@@ -1,29 +1,28 @@
-"""Everything that a report says, gathered one match at a time."""
+"""Everything that a report is written from, gathered one match at a time."""
 
-import logging
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from jaxfoot.errors import Failures, JaxfootError
+from jaxfoot.errors import JaxfootError
 from jaxfoot.forecast import Model
-from jaxfoot.report.replays import replays
-from jaxfoot.runs.collection import Runs, combine
-from jaxfoot.runs.detection import check_usable, runs_in, surroundings
+from jaxfoot.report.ranking import featured, replay_order
+from jaxfoot.report.replay_views import Views
+from jaxfoot.report.replays import Plays, packed
+from jaxfoot.report.sources import Sources
+from jaxfoot.runs.collection import Runs
+from jaxfoot.runs.filters import Selection, matching
 from jaxfoot.runs.kmeans import ClusterSettings, suggest_k
-from jaxfoot.runs.pull import measure_pull, origins
+from jaxfoot.runs.pull import check_measures_pull
 from jaxfoot.runs.rules import Rules, as_rules
 from jaxfoot.runs.vocabulary import Vocabulary, learn
-from jaxfoot.scenes.sources import each_once
-from jaxfoot.tracking import Batch, Match, read, summarise
+from jaxfoot.tracking import Batch, Match
 
-logger = logging.getLogger(__name__)
 MOST_REPLAYS = 1000
 """This many keep a page under 10 MB, and hold a whole match's runs about twice over."""
+_WITHOUT_PLAY = dict(replay=None, still=None, views=None, forecast=False, pull=np.nan, drawn=-1)
 
 
 @dataclass(frozen=True, repr=False)
@@ -33,12 +32,15 @@ class Contents:
     runs: Runs
     """The off-ball runs, each with its `type`, `pull`, `drawn` defender and packed `replay`."""
     vocabulary: Vocabulary | None
+    """None if there are no runs, or if saved runs came with their types."""
     matches: list[dict[str, Any]]
     """Each match's `summarise`, and how many of its runs lie on minutes the model learned from."""
     skipped: list[str]
     """Why each file that was left out could not be used."""
-    step_seconds: float
-    """Between the frames of a replay, which are those of the model."""
+    filters: Selection
+    """Those that chose the runs."""
+    saved: bool
+    """Whether the runs were given, so that they may be any selection."""
 
     @property
     def replays(self) -> int:
@@ -49,74 +51,92 @@ class Contents:
 
 
 def gather(
-    sources: list[Any] | Batch,
+    matches: list[Any] | Batch,
     model: Model,
+    *,
+    saved: Runs | None,
+    rules: Rules | None,
     types: int | Vocabulary | None,
+    filters: Selection,
     with_pull: bool,
     same_teams: bool,
     most_replays: int,
 ) -> Contents:
-    """Read, detect and forecast each match, keeping none of them in memory."""
+    """Find, type and choose the runs, and then replay and forecast those that were chosen."""
     if most_replays < 0:
         raise JaxfootError(f"A report holds 0 replays or more, not {most_replays}.")
+    if with_pull:
+        check_measures_pull(model)
     clustering = ClusterSettings(k=types) if isinstance(types, int) else None
-    rules = types.rules if isinstance(types, Vocabulary) else as_rules(None)
-    count = len(sources.paths if isinstance(sources, Batch) else sources)
-    parts, summaries = [], []
-    for done, match in enumerate(_usable(sources, rules)):
-        around = surroundings(match, rules)
-        runs = runs_in(match, around, rules, value=False).off_ball()
-        unseen = ~model.learnt.touches(match, origins(match, runs.table), model.protocol)
-        share = -(-most_replays // (count - done))
-        table = _with_replays(match, around, runs, unseen, model, with_pull, share)
-        most_replays -= table.replay.notna().sum()
-        parts.append(replace(runs, table=table))
-        summaries.append(summarise(match) | {"trained_on": int((~unseen).sum())})
-        logger.info("%s: %s off-ball runs", match.name, f"{len(runs):,}")
-    if not parts:
-        raise JaxfootError("No match that can hold a run was given. Give at least one.")
-    runs = combine(parts, same_teams)
     vocabulary = types if isinstance(types, Vocabulary) else None
-    if vocabulary is None and len(runs):
-        vocabulary = learn(runs, clustering or ClusterSettings(k=suggest_k(len(runs))))
-    skipped = list(sources.failed.values()) if isinstance(sources, Batch) else []
+    sources = Sources(matches, _one_set_of_rules(rules, saved, vocabulary))
+    runs = sources.detect(same_teams) if saved is None else sources.complete(saved)
+    if len(runs) and (types is not None or "type" not in runs.table):
+        settings = clustering or ClusterSettings(k=suggest_k(len(runs)))
+        vocabulary = vocabulary or learn(runs, settings)
+        runs = vocabulary.label(runs)
+    runs = _chosen(runs, filters)
+
+    table = runs.table.assign(**_WITHOUT_PLAY)
+    summaries = {n: s for n, s in sources.summaries.items() if n in set(runs.players["match"])}
+    tracked = table[table["match"].isin(summaries)]
+    kept, pictured = replay_order(tracked)[:most_replays], featured(table)
+    # Last first, because that match is still in memory.
+    groups = list(tracked.groupby("match", sort=False))[::-1]
+    parts = [table.drop(tracked.index)]
+    for name, own in groups:
+        match, around = sources.open(str(name))
+        views = Views(match, own, model, own.index.intersection(kept))
+        parts.append(_with_play(match, around, own, views, with_pull, pictured))
+        summaries[str(name)]["trained_on"] = int(views.learnt.sum())
+    table = pd.concat([part for part in parts if len(part)] or parts).sort_index()
+    skipped = list(sources.failed.values())
     return Contents(
-        vocabulary.label(runs) if vocabulary and len(runs) else runs,
+        replace(runs, table=table),
         vocabulary,
-        summaries,
+        list(summaries.values()),
         skipped,
-        model.protocol.frame_seconds,
+        filters,
+        saved is not None,
     )
 
 
-def _usable(sources: list[Any] | Batch, rules: Rules) -> Iterator[Match]:
-    """A batch goes on past a match that is too short, as it does past an unreadable one."""
-    failed = sources.failed if isinstance(sources, Batch) else Failures()
-    alone = not isinstance(sources, Batch) or len(sources.paths) == 1
-    for match in map(read, each_once(sources)):
-        with failed.skipping(Path(match.name), alone):
-            check_usable(match, rules)
-            yield match
+def _one_set_of_rules(
+    rules: Rules | None, saved: Runs | None, vocabulary: Vocabulary | None
+) -> Rules:
+    for what, source in (("saved runs were detected", saved), ("types were learned", vocabulary)):
+        if source is not None and (rules := rules or source.rules) != source.rules:
+            raise JaxfootError(
+                f"The {what} by other rules than those asked for. Leave out the one or the other."
+            )
+    return as_rules(rules)
 
 
-def _with_replays(
+def _chosen(runs: Runs, filters: Selection) -> Runs:
+    """The runs that pass the filters, with the players of the matches that their teams played."""
+    runs = runs.select(**filters)
+    players = runs.players
+    played = players["match"][matching(players, players, {"team": filters.get("team")})]
+    return replace(runs, players=players[players["match"].isin(played)].reset_index(drop=True))
+
+
+def _with_play(
     match: Match,
     around: Match,
-    runs: Runs,
-    unseen: np.ndarray,
-    model: Model,
+    table: pd.DataFrame,
+    views: Views,
     with_pull: bool,
-    most: int,
+    pictured: list[int],
 ) -> pd.DataFrame:
-    """Where not all fit, every player's longest run gets a replay, then their second longest."""
-    table = runs.table
-    rank = table.groupby(["team", "player"]).distance.rank(method="first", ascending=False)
-    kept = np.sort(np.lexsort((-table.distance, rank))[:most])
-    pulled = measure_pull(match, runs.take(unseen), model) if with_pull else None
-    table = table.join(replays(match, around, table.iloc[kept], unseen[kept], model, pulled))
-    if pulled is None:
-        return table.assign(pull=np.nan, drawn=-1)
-    strongest = pulled.strongest()
-    strongest = strongest.assign(who=pulled.who[strongest.index]).set_index("run")
-    drawn = table.run.map(strongest.who).fillna(-1).astype(int)
-    return table.assign(pull=table.run.map(strongest.metres), drawn=drawn)
+    """One match's rows, with their pull, and their replays and stills where they get one."""
+    table = table.assign(**views.measure_pull()) if with_pull else table
+    stills = table.index.intersection(pictured)
+    plays = Plays(match, around, table.loc[views.replayed.union(stills)], views.model.protocol)
+    of = {row: views.of(row) for row in views.replayed}
+    replays = {row: packed(plays.replay(row) | more) for row, more in of.items()}
+    return table.assign(
+        replay=pd.Series(replays, dtype=object),
+        still=pd.Series({row: plays.still(row) for row in stills}, dtype=object),
+        views=pd.Series({row: list(more["views"]) for row, more in of.items()}, dtype=object),
+        forecast=table.index.isin([row for row in of if of[row]["views"]]),
+    )

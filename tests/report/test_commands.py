@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -25,7 +26,9 @@ def test_report_goes_on_past_bad_files_and_names_them(cli, short_match, short_ma
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (["-o", "r.pdf"], ".html"),
+        (["-o", "r.docx"], ".pdf"),
+        (["--team", "Ajax"], "There is no team"),
+        (["--rule", "pace=1"], "There is no rule"),
         (["--k", "500"], "500"),
         (["--k", "2", "--vocabulary", "types"], "Leave out --k"),
         (["--model", "velocity", "--pull"], "Pull needs"),
@@ -55,11 +58,11 @@ def test_a_copy_counts_once_and_estimates_hide_no_warning(short_match, tmp_path)
     page, options = tmp_path / "r.html", {"model": jaxfoot.load("velocity"), "replays": 0}
     contents = write_report([short_match, replace(short_match, name="copy")], page, **options)
     assert len(contents.matches) == 1
-    assert "Not everyone was in view" not in page.read_text("utf-8")
+    assert "everyone was in view" not in page.read_text("utf-8")
     estimated = np.zeros(short_match.objects().shape[:2], bool)
     estimated[:, 2:8] = True
     write_report(replace(short_match, filled=estimated), page, **options)
-    assert "Not everyone was in view" in page.read_text("utf-8")
+    assert "everyone was in view" in page.read_text("utf-8")
 
 
 def test_a_saved_vocabulary_and_another_model(match, short_match, tmp_path):
@@ -68,6 +71,48 @@ def test_a_saved_vocabulary_and_another_model(match, short_match, tmp_path):
     table = write_report(short_match, tmp_path / "r.html", model=velocity, types=types).runs.table
     assert table["type"].tolist() == types.label(runs.detect(short_match)).table["type"].tolist()
     assert table.forecast.any() and table.pull.isna().all()
+
+
+def test_team_filters_and_rules_choose_the_runs(cli, short_match, short_match_file, tmp_path):
+    options = "--model", "velocity", "-o", tmp_path / "r.html", "--team", "away"
+    status, out, _ = cli(
+        "report",
+        short_match_file,
+        *options,
+        "--rule",
+        "start_speed=4.5",
+        "--at-least",
+        "distance=9",
+    )
+    found = runs.detect(short_match, runs.WholeRules(start_speed=4.5), value=False).off_ball()
+    count = len(found.select(team="away", at_least={"distance": 9}))
+    assert status == 0 and f": {count} off-ball runs, {count} with a replay" in out
+    page = (tmp_path / "r.html").read_text("utf-8")
+    assert "Opposition report" in page and "<h1>Away</h1>" in page
+    assert "distance at least 9" in page and page.count('class="panel summary"') == 1
+
+
+def test_saved_runs_are_reported_with_or_without_their_match(
+    cli, short_match_file, example_files, tmp_path
+):
+    match, saved = jaxfoot.read(short_match_file), tmp_path / "runs.parquet"
+    chosen = runs.detect(match, value=False).off_ball().best(4, by="distance")
+    runs.save_runs(chosen, saved)
+    options = "--model", "velocity", "-o", tmp_path / "r.html"
+    status, out, err = cli("report", saved, *options)
+    assert status == 0 and "4 off-ball runs, 0 with a replay" in out and "their matches" in err
+    assert "4 off-ball runs, 4 with a replay" in cli("report", saved, short_match_file, *options)[1]
+    assert (
+        "not detected in other"
+        in cli("report", saved, example_files / "other.parquet", *options)[2]
+    )
+    assert "other rules" in cli("report", saved, *options, "--rules", "paper")[2]
+
+    velocity = jaxfoot.load("velocity")
+    table = write_report(match, tmp_path / "r.html", runs=chosen, model=velocity).runs.table
+    valued = runs.detect(match).table.set_index("run").loc[chosen.table.run]
+    np.testing.assert_allclose(table.value, valued.value, atol=1e-4)
+    assert table.targeted.tolist() == valued.targeted.tolist()
 
 
 def test_minutes_that_a_model_learned_from_get_no_forecast(match, bundled, tmp_path):
@@ -88,7 +133,10 @@ def test_the_demo_forecasts_only_the_real_matchs_last_minutes(cli, bundled, tmp_
     assert (tmp_path / "forecast.png").read_bytes().startswith(b"\x89PNG")
     if "simulated" in out:
         pytest.skip("this kloppy ships no real match")
-    assert "SkillCorner" in out and "SkillCorner" in (tmp_path / "report.html").read_text("utf-8")
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert "SkillCorner" in out and "SkillCorner" in page
+    assert "35 minutes were not tracked" in page
+    assert not re.search("kloppy|debounced|in_play", page.partition("<script")[0], re.IGNORECASE)
     match = jaxfoot.read(tmp_path / "match.parquet")
     unseen = ~bundled.learnt.frames(match)
     assert np.unique(match.period[unseen]) == [2] and 14 < np.ptp(match.time[unseen]) / 60 <= 15

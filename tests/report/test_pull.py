@@ -6,6 +6,7 @@ import pytest
 
 import jaxfoot
 from bench.accuracy import pull as validation
+from bench.accuracy.gaps_camera import filmed
 from jaxfoot.models.scene import Prediction
 from jaxfoot.runs import detect, measure_pull
 from jaxfoot.runs.pull import JOG_SPEED, origins, run_batches
@@ -78,6 +79,11 @@ def test_a_runner_out_of_view_gets_no_pull(match, runs):
     hidden = match.positions.copy()
     hidden[origins(match, run.table)[0], match.team == (run.table.team[0] == "away")] = np.nan
     assert measure_pull(replace(match, positions=hidden), run).table.empty
+
+
+def test_pull_alone_estimates_nobody_out_of_view(match, monkeypatch):
+    monkeypatch.setattr("jaxfoot.runs.detection.whole_pitch", pytest.fail)
+    assert len(measure_pull(filmed(match)).table)
 
 
 def test_refusals(match, runs):

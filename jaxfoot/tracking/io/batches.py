@@ -42,6 +42,11 @@ class Batch:
         if len(self.failed) == len(self.paths):
             raise JaxfootError(f"None of the {len(self.paths)} files could be read.")
 
+    def read_again(self, name: str) -> Match:
+        """The match that was given this name."""
+        path = self.paths[_distinct_names(self.paths).index(name)]
+        return read(path, name=name, **self._options)
+
     def raise_if_failed(self) -> None:
         """Call this once the output is written, so that the command still ends with status 2."""
         if self.failed:

@@ -15,9 +15,13 @@ function place(node, point, scale) {
 }
 
 function marker(actor, kind) {
-  const body = actor.square
-    ? svg("rect", { class: "body", x: -8.4, y: -8.4, width: 16.8, height: 16.8, rx: 3 })
-    : svg("circle", { class: "body", r: actor.ball ? 4.2 : GLYPH_RADIUS });
+  // A label of letters, or of three digits, needs a wider marker.
+  const letters = [...(actor.label ?? "")];
+  const wanted = letters.reduce((width, letter) => width + (/\d/.test(letter) ? 7.2 : 9.4), 2);
+  const height = actor.ball ? 8.4 : actor.square ? 16.8 : 2 * GLYPH_RADIUS;
+  const width = Math.max(height, wanted);
+  const corners = { x: -width / 2, y: -height / 2, rx: actor.square ? 3 : height / 2 };
+  const body = svg("rect", { class: "body", width, height, ...corners });
   const classes = [kind, actor.ball && "ball", actor.keeper && "keeper"].filter(Boolean).join(" ");
   return svg(
     "g",

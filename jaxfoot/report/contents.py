@@ -9,7 +9,7 @@ import pandas as pd
 from jaxfoot.errors import JaxfootError
 from jaxfoot.forecast import Model
 from jaxfoot.report.ranking import featured, replay_order
-from jaxfoot.report.replay_views import Views
+from jaxfoot.report.replay_views import SAMPLED_RUNS, Views
 from jaxfoot.report.replays import Plays, packed
 from jaxfoot.report.sources import Sources
 from jaxfoot.runs.collection import Runs
@@ -86,7 +86,9 @@ def gather(
     parts = [table.drop(tracked.index)]
     for name, own in groups:
         match, around = sources.open(str(name))
-        views = Views(match, own, model, own.index.intersection(kept))
+        views = Views(
+            match, own, model, own.index.intersection(kept), -(-SAMPLED_RUNS // len(groups))
+        )
         parts.append(_with_play(match, around, own, views, with_pull, pictured))
         summaries[str(name)]["trained_on"] = int(views.learnt.sum())
     table = pd.concat([part for part in parts if len(part)] or parts).sort_index()

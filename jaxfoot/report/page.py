@@ -59,7 +59,8 @@ def write_report(
     output = claim(path, kinds.REPORT, overwrite=overwrite)
     on_paper = output.path.suffix.lower() == ".pdf"
     if isinstance(matches, Runs):
-        matches, runs = [], matches
+        runs = matches
+        matches = []
     given: Any = {name: each for name, each in filters.items() if each not in (None, {})}
     contents = gather(
         matches if isinstance(matches, Batch) else list(as_many(matches)),

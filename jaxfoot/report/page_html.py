@@ -62,6 +62,7 @@ def _data(document: Document, pitches: list[Pitch]) -> dict[str, Any]:
         "player": listing.person,
         "type": listing.get("type", listing.run),
         "replay": (has_replay.cumsum() - 1).where(has_replay, -1),
+        "futures": listing.views.map(lambda views: "futures" in views, "ignore").eq(True),
         **listing[keys],
     }
     offered = {"play", *listing.views.explode().dropna()}

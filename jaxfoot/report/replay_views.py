@@ -9,15 +9,19 @@ import pandas as pd
 
 from jaxfoot.errors import JaxfootError
 from jaxfoot.forecast import Forecast, Model
-from jaxfoot.report.labels import full_name, has_name, marker_labels
+from jaxfoot.forecast.holders import next_receiver
+from jaxfoot.report.labels import full_name, has_name, is_unidentified, marker_labels
+from jaxfoot.report.ranking import by_merit
 from jaxfoot.report.replays import series
 from jaxfoot.report.wording import in_a_row, shown
 from jaxfoot.runs.pull import Pull, batches_of, origins, pull_in, runners
 from jaxfoot.scenes.origins import has_history
 from jaxfoot.scenes.windows import attacking_team
-from jaxfoot.tracking import Match
+from jaxfoot.tracking import NOBODY, Match
 
 LEAST_PULL, MOST_DRAWN = 0.5, 3
+SAMPLES, SAMPLED_RUNS = 20, 20
+"""The futures drawn for a run, and the runs that get any, which a report's matches share."""
 VIEWS = {
     "play": {"title": "Real play"},
     "pull": {
@@ -26,6 +30,12 @@ VIEWS = {
         "the team. It is a forecast, not proof of cause.",
         "lacking": "This run has no pull: the runner or the defenders were out of view as it "
         "began or ended.",
+    },
+    "futures": {
+        "title": "Futures",
+        "words": f"Thin lines are {SAMPLES} ways in which the model thought that the runner and, "
+        "in black, the ball might go, knowing only the play before the run's full stride.",
+        "lacking": "Futures were drawn only for the most valuable runs that have a forecast.",
     },
     "mp": {
         "title": "Everyone",
@@ -68,9 +78,12 @@ class Views:
     """The forecasts for one match's runs, by their row labels, turned so the runner attacks +x.
 
     Only the runs that are `replayed`, and on minutes that the model has not `learnt`, get any.
+    The most valuable of them, to the number `sampled`, get sampled futures too.
     """
 
-    def __init__(self, match: Match, table: pd.DataFrame, model: Model, replayed: pd.Index) -> None:
+    def __init__(
+        self, match: Match, table: pd.DataFrame, model: Model, replayed: pd.Index, sampled: int
+    ) -> None:
         starts = origins(match, table)
         self.model, self.replayed = model, replayed
         self.learnt = model.learnt.touches(match, starts, model.protocol)
@@ -84,6 +97,8 @@ class Views:
             # A run may begin just before its team wins the ball, while the model has it defending.
             defending=attacking_team(match, starts) != match.team[runner - 1],
         )
+        self._fair = replayed[self._runs.fair[replayed]]
+        self._sampled = by_merit(table.loc[self._fair]).index[:sampled]
         self._pull: Pull | None = None
 
     def measure_pull(self) -> dict[str, pd.Series]:
@@ -110,16 +125,23 @@ class Views:
             for forecast in self._forecasts
             if (rows := forecast.origin == run.origin).any()
         }
-        return {"views": views | self._pull_view(run), "unforecast": None}
+        views |= self._pull_view(run) | (self._futures_view(run) if row in self._sampled else {})
+        return {"views": views, "unforecast": None}
 
     @cached_property
     def _forecasts(self) -> list[Forecast]:
-        wanted, forecasts = self._runs.loc[self.replayed], []
-        starts = np.unique(wanted.origin[wanted.fair])
+        starts, forecasts = np.unique(self._runs.origin[self._fair]), []
         for task in self.model.tasks:
             with suppress(JaxfootError):  # Such as a task that gives the ball, where none is seen.
                 forecasts.append(self.model.forecast_frames(self._match, starts, task))
         return forecasts
+
+    @cached_property
+    def _futures(self) -> Forecast | None:
+        starts = np.unique(self._runs.origin[self._sampled])
+        with suppress(JaxfootError):  # The model may draw nothing at random.
+            return self.model.forecast_frames(self._match, starts, samples=SAMPLES)
+        return None
 
     @cached_property
     def _names(self) -> list[str]:
@@ -127,11 +149,33 @@ class Views:
         players = self._match.players
         names = [
             "an unidentified player"
-            if player.anonymous
+            if is_unidentified(player)
             else full_name(player) + f" (#{label})" * has_name(player)
             for player, label in zip(players, marker_labels(players), strict=True)
         ]
         return ["the ball", *names]
+
+    def _futures_view(self, run: pd.Series) -> dict[str, Any]:
+        """Each sample of the runner and the ball, and who had the ball next in them."""
+        futures = self._futures
+        if futures is None or futures.samples is None or futures.holder is None:
+            return {}
+        rows = (futures.origin == run.origin) & np.isin(futures.who, (0, run.runner))
+        if not rows.any():
+            return {}
+        who, paths = futures.who[rows], np.concatenate(futures.samples[rows])
+        view: dict[str, Any] = {"who": who.repeat(SAMPLES).tolist()}
+        view["paths"] = series(paths * run.direction)
+        if 0 in who:
+            view["finding"] = self._receivers(next_receiver(futures.holder[rows][0]), run.runner)
+        return {"futures": view}
+
+    def _receivers(self, drawn: np.ndarray, runner: int) -> str:
+        counts = np.bincount(drawn[drawn != NOBODY], minlength=len(self._names))
+        words = f"The runner got the ball next in {counts[runner] or 'none'} of {SAMPLES} futures"
+        counts[runner] = 0
+        other = f", and {self._names[counts.argmax()]} in {counts.max()}" * bool(counts.any())
+        return f"{words}{other}."
 
     def _pull_view(self, run: pd.Series) -> dict[str, Any]:
         """The drawn defenders and the runner without the run, and the defenders with it."""

@@ -12,7 +12,7 @@ import pandas as pd
 
 from jaxfoot.report import wording
 from jaxfoot.report.contents import Contents
-from jaxfoot.report.labels import full_name, team_label
+from jaxfoot.report.labels import full_name, is_unidentified, team_label
 from jaxfoot.report.match_clock import MatchClock
 from jaxfoot.report.pitch import TEAM_COLOURS
 from jaxfoot.report.ranking import by_merit
@@ -70,6 +70,8 @@ class Roster:
 
     def __init__(self, contents: Contents) -> None:
         self.runs, players = contents.runs, contents.runs.players
+        people = map(_as_player, players.itertuples())
+        players = players.assign(anonymous=np.fromiter(map(is_unidentified, people), bool))
         covered = players[matching(players, players, {"team": contents.filters.get("team")})]
         others = contents.saved or contents.filters.keys() - {"team"}
         if others and len(self.runs):
@@ -134,11 +136,7 @@ class Roster:
         groups = self.squads.sort_values("minutes", ascending=False).groupby("person")
         details = ["player", "player_name", "position", "position_inferred", "anonymous", "club"]
         people = groups[details].first().assign(minutes=groups.minutes.sum())
-        names = [
-            full_name(Player(0, each.player, each.player_name, anonymous=each.anonymous))
-            for each in people.itertuples()
-        ]
-        return people.assign(label=names)
+        return people.assign(label=[full_name(_as_player(each)) for each in people.itertuples()])
 
     def _listing(self) -> pd.DataFrame:
         keys = ["match", "team", "player"]
@@ -172,6 +170,10 @@ def distinguishing(names: list[str]) -> dict[str, str]:
         words = [each[head : len(each) - tail] for each in words]
     short = [" ".join(each) for each in words]
     return dict(zip(names, short if len(set(short)) == len(names) else names, strict=True))
+
+
+def _as_player(row: Any) -> Player:
+    return Player(0, row.player, row.player_name, anonymous=row.anonymous)
 
 
 def _in_common(lists: list[list[str]]) -> int:

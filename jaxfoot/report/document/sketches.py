@@ -94,9 +94,11 @@ def still_of(run: Any, path: Float[np.ndarray, "steps 2"], fixture: Fixture) -> 
             markers.insert(0, Marker(x, y, 1.6 * size, HALO_COLOUR, INK))
     if still.offer is not None:
         strokes.append(Stroke([still.offer], OFFER_COLOUR, 0.7, dotted=True))
-        markers.insert(0, Marker(*still.offer[1].tolist(), 1.2, "#FFFFFF", OFFER_COLOUR))
+        x, y = still.offer[1].tolist()
+        markers.insert(0, Marker(x, y, 1.2, "#FFFFFF", OFFER_COLOUR))
     if not np.isnan(still.ball).any():
-        markers.append(Marker(*still.ball.tolist(), 0.9, INK))
+        x, y = still.ball.tolist()
+        markers.append(Marker(x, y, 0.9, INK))
     return Sketch(label, fixture.pitch, window, strokes, markers)
 
 

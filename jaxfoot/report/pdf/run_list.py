@@ -26,8 +26,8 @@ def printed_columns(listing: pd.DataFrame) -> list[Column]:
 def run_tables(roster: Roster, width: float) -> Iterator[Flowable]:
     """A table for each team in each match, in order of time."""
     columns, teams = printed_columns(roster.listing), list(roster.teams.values())
-    widths = [0 if each.key == "who" else WIDTHS.get(each.key, 42) for each in columns]
-    widths = [each or width - sum(widths) for each in widths]
+    fixed = [0 if each.key == "who" else WIDTHS.get(each.key, 42) for each in columns]
+    widths = [each or width - sum(fixed) for each in fixed]
     style: list[tuple] = [
         ("FONT", (0, 0), (-1, -1), PLAIN, SIZE, 1.28 * SIZE),
         ("FONT", (0, 1), (-1, 1), BOLD, SIZE, 1.28 * SIZE),

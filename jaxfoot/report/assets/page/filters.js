@@ -6,6 +6,7 @@ const EXTRAS = {
   pass: ["With a pass", (run) => report.targeted.includes(run.outcome)],
   forecast: ["With a forecast", (run) => run.forecast],
   pull: ["With a pull", (run) => Number.isFinite(run.pull)],
+  futures: ["With futures", (run) => run.futures],
   replay: ["With a replay", (run) => Boolean(run.replay)],
 };
 const { compare } = new Intl.Collator("en", { numeric: true });

@@ -57,6 +57,11 @@ function forecast(view, ghosts, runner, allRanges) {
   };
 }
 
+function futures(sampled) {
+  const points = sampled.flatMap(({ track, ball }) => (ball ? [] : track.points));
+  return { below: [futuresLayer(sampled)], points, keys: ["future"] };
+}
+
 /** From the edge of each drawn defender's outline, an arrow that lies above every marker. */
 function withoutTheRun(view, ghosts, actors, replay) {
   const drawn = ghosts.filter(({ id }) => id !== replay.runner);
@@ -102,11 +107,11 @@ function scene(run, replay, name, allRanges) {
   const [actors, view] = [cast(run, replay), replay.views[name]];
   const runner = actors.get(replay.runner);
   const ghosts = view && forecastActors(view, actors, replay);
-  const part = !view
-    ? realPlay(replay)
-    : name === "pull"
-      ? withoutTheRun(view, ghosts, actors, replay)
-      : forecast(view, ghosts, runner, allRanges);
+  const special = {
+    pull: () => withoutTheRun(view, ghosts, actors, replay),
+    futures: () => futures(ghosts),
+  };
+  const part = view ? (special[name]?.() ?? forecast(view, ghosts, runner, allRanges)) : realPlay(replay);
   const ball = actors.has(0) ? pointsBetween(actors.get(0).track, replay.start, replay.end + 1) : [];
   return {
     layers: [

@@ -48,6 +48,7 @@ ON_ANY_NUMBER = {
     "runs similar": "runs similar @runs.parquet PLAYER",
     "runs search": "runs search @runs.parquet --points 10,25;35,28",
     "report": "report MATCHES -o out.html",
+    "report, as PDF": "report MATCHES -o out.pdf",
     "train --steps 20": "train MATCHES --steps 20 -o out",
 }
 KLOPPY = "from kloppy import tracab; tracab.load(*sys.argv[1:], coordinates='tracab')"

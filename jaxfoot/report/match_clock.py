@@ -78,10 +78,12 @@ class MatchClock:
         return None
 
     def _set_back(self, period: int) -> int:
-        """The seconds that the file's clock lost by restarting."""
+        """The seconds that the file's clock lost by restarting, or else those that it gained."""
         start, kick_off = self._spans[period][0], KICK_OFFS.get(period, 0)
         # Halves may be shorter than 45 minutes, so the one before is the better guide.
         before = self._spans.get(period - 1)
+        if before is not None and before[1] > kick_off and 0 <= start - before[1] < 2:
+            return round(kick_off - start)  # The file ran on through the added time.
         runs_on = start >= kick_off - EARLY_SECONDS or (
             before is not None and before[1] - 1 <= start <= before[1] + EARLY_SECONDS
         )

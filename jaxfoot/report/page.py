@@ -1,6 +1,6 @@
 """Writing the report: as one HTML file that holds its own data, style and script, or as a PDF."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, Unpack
 
 from jaxfoot.files import PathLike, claim, kinds
@@ -61,7 +61,7 @@ def write_report(
     if isinstance(matches, Runs):
         runs = matches
         matches = []
-    given: Any = {name: each for name, each in filters.items() if each not in (None, {})}
+    given: Any = {name: each for name, each in filters.items() if _is_given(each)}
     contents = gather(
         matches if isinstance(matches, Batch) else list(as_many(matches)),
         model or load(),
@@ -82,3 +82,7 @@ def write_report(
         else:
             scratch.write_text(render(document), "utf-8", "replace")
     return contents
+
+
+def _is_given(wanted: object) -> bool:
+    return bool(wanted) if isinstance(wanted, Mapping) else wanted is not None

@@ -14,6 +14,14 @@ from jaxfoot.synthetic import simulate
 HOSTILE = ("</script><script>document.title='run'</script>", "=1+1", '<img src=x onerror="a()">')
 
 
+@pytest.fixture(scope="session", autouse=True)
+def few_futures():
+    """Sampling is slow where XLA does not optimise, and three runs show as much as twenty."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("jaxfoot.report.contents.SAMPLED_RUNS", 3)
+        yield
+
+
 @pytest.fixture(scope="session")
 def simulation():
     return simulate(seed=301, minutes=8, frame_rate=12.5)

@@ -26,6 +26,12 @@
   for (const box of document.querySelectorAll("#rows, .panel, nav")) {
     if (box.scrollWidth > box.clientWidth + 1) faults.add(`${box.id || box.className} overflows`);
   }
+  for (const picture of document.querySelectorAll(".sketch")) {
+    const [{ bottom, right }, next] = [picture, picture.nextElementSibling].map((each) =>
+      each?.getBoundingClientRect(),
+    );
+    if (next?.height && next.top < bottom - 1 && next.left < right - 1) faults.add("a pitch is covered");
+  }
   const top = document.querySelector("nav").getBoundingClientRect().bottom;
   for (const id of ["run-title", "stage", "play", "speed", "views", "explanation"]) {
     const box = document.getElementById(id)?.getBoundingClientRect();

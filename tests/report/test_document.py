@@ -53,7 +53,15 @@ def test_lost_minutes_are_counted_timed_and_weighed(written, stretches, missing)
     assert more == pytest.approx(runs * int(missing[:2]) * 60 / document.coverage[0].tracked, abs=1)
 
 
-@pytest.mark.parametrize("stretches", [[(1, 0, 46), (2, 0, 48)], [(1, 0, 80)]])
+@pytest.mark.parametrize(
+    "stretches",
+    [
+        [(1, 0, 46), (2, 0, 48)],
+        [(1, 0, 49), (2, 49, 96)],
+        [(1, 0, 40), (2, 40, 81)],
+        [(1, 0, 80)],
+    ],
+)
 def test_a_whole_match_or_session_has_no_warning(written, stretches):
     assert not with_stretches(written[1], *stretches).warning
 

@@ -87,16 +87,13 @@ def test_only_the_most_valuable_runs_have_futures_and_they_are_the_models(
 ):
     page, table = open_page(written[0]), written[1].runs.table
     ranked = table[table.forecast].sort_values("value", ascending=False, kind="stable")
-    assert ["futures" in views for views in ranked.views] == [n < 20 for n in range(len(ranked))]
+    assert ["futures" in views for views in ranked.views] == [n < 3 for n in range(len(ranked))]
     run = ranked.head(1)
     watch(page, run.run.item(), "futures")
     seek(page, 99)
     futures = bundled.forecast_frames(match, origins(match, run), samples=20)
     ends = futures.samples[np.isin(futures.who, (0, *runners(match, run))), :, -1].reshape(-1, 2)
-    dots = page.locator("#stage .dot").evaluate_all(
-        "all => all.map((dot) => dot.getAttribute('d'))"
-    )
-    drawn = np.array([dot[1:-2].split(",") for dot in dots], float) * (1, -1)
+    drawn = places(page, ".dot")
     np.testing.assert_allclose(drawn, ends * run.direction.item(), atol=0.07)
     chances = futures.next_receiver().set_index(["team", "player"]).probability
     count = round(20 * chances.get((run.team.item(), run.player.item()), 0))

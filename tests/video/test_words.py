@@ -37,6 +37,7 @@ def test_the_clock_reads_the_same_whether_or_not_the_file_restarts_it(second_hal
 
 
 def test_other_lengths_of_play_keep_their_own_clock():
+    assert MatchClock([(1, 0, 2850), (2, 2850.04, 5700)]).text(2, 2860) == "45:10"
     assert MatchClock([(1, 0, 1200), (2, 1200, 2400)]).text(2, 1260) == "21:00"
     assert MatchClock([(1, 0, 5400)]).text(1, 3000) == "50:00"
     assert MatchClock([(2, 1900, 2800)]).text(2, 1920) == "77:00"

@@ -1,6 +1,9 @@
 """What a report says and draws, worked out once for both the page and the PDF."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+
+import numpy as np
 
 from jaxfoot import __version__
 from jaxfoot.report.contents import Contents
@@ -44,7 +47,7 @@ class Document:
         roster, listing = self.roster, self.roster.listing
         fixtures, teams = roster.fixtures, roster.covered
         matches = fixtures[0].label if len(fixtures) == 1 else f"{len(fixtures)} matches"
-        scouted = bool(contents.filters.get("team"))
+        scouted = "team" in contents.filters
         self.genre = "Opposition report" if scouted else "Off-ball run report"
         self.title = title or (in_a_row([team.label for team in teams]) if scouted else matches)
         self.coverage: list[Coverage] = [coverage_of(each, listing) for each in fixtures]
@@ -112,10 +115,10 @@ def _selection(filters: Selection, saved: bool) -> str:
         if isinstance(wanted, bool):
             parts.append({"shot": "followed by a shot"}.get(name, name))
             parts[-1] = "not " * (not wanted) + parts[-1]
-        elif isinstance(wanted, dict):
+        elif isinstance(wanted, Mapping):
             parts += [f"{what} {name.replace('_', ' ')} {x:g}" for what, x in wanted.items()]
-        elif wanted is not None and name != "team":
-            options = wanted if isinstance(wanted, list | tuple) else [wanted]
+        elif name != "team":
+            options = np.atleast_1d(np.array(wanted, object))
             parts.append(f"{'kind' if name == 'name' else name} {' or '.join(map(str, options))}")
     if parts:
         return f"Only these runs are counted: {'; '.join(parts)}."

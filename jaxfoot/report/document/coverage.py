@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from jaxfoot.report.document.roster import Fixture
@@ -12,6 +13,8 @@ from jaxfoot.report.wording import capital, counted, in_a_row, span_of
 
 LEAST_MISSING, LEAST_GAP, LEAST_FOR_ESTIMATE = 120, 30, 600
 """Seconds: untracked in all, to warn; in one gap, to list it; and tracked, to scale counts up."""
+HALF, SHORTEST_HALF, ALIKE = 45 * 60.0, 25 * 60, 4 * 60
+"""Two halves that are this long and this alike are taken to be whole, though under 45 minutes."""
 MOST_GAPS, FEWEST_IN_VIEW = 6, 19
 JUDGED = {
     "direction": "which way each team attacks",
@@ -86,18 +89,25 @@ def _timeline(
     """
     clock, stretches = fixture.clock, summary["stretches"]
     strip, gaps, before = [], [], 0.0
-    periods = set(stretches[:, 0].astype(int).tolist())
-    session = max(periods) == 1 and stretches[-1, 2] > KICK_OFFS[2] + LONGEST_ADDED_SECONDS
-    for period in sorted(periods | (set() if session else {1, 2})):
-        own = stretches[stretches[:, 0] == period, 1:]
-        if not len(own):
-            gaps.append((float(KICK_OFFS[2]), f"the {('first', 'second')[period - 1]} half"))
-            before += KICK_OFFS[2]
+    tracked = {int(n): stretches[stretches[:, 0] == n, 1:] for n in np.unique(stretches[:, 0])}
+    spans = {period: own[-1, 1] - own[0, 0] for period, own in tracked.items()}
+    if spans.keys() >= {1, 2} and abs(spans[1] - spans[2]) < ALIKE and spans[1] > SHORTEST_HALF:
+        due = {1: min(spans[1], HALF), 2: min(spans[2], HALF)}  # As in youth football.
+    else:
+        due = (
+            {}
+            if spans.keys() == {1} and spans[1] > HALF + LONGEST_ADDED_SECONDS
+            else {1: HALF, 2: HALF}
+        )
+    for period in sorted(tracked | due):
+        if (own := tracked.get(period)) is None:
+            gaps.append((HALF, f"the {('first', 'second')[period - 1]} half"))
+            before += HALF
             continue
-        start, end, shift = own[0, 0], own[-1, 1], clock.reading(period, 0)
-        if period + 1 in KICK_OFFS and end + shift < KICK_OFFS[period + 1] + LONGEST_ADDED_SECONDS:
-            start = min(start, KICK_OFFS[period] - shift) if period in KICK_OFFS else start
-            end = max(end, KICK_OFFS[period + 1] - shift)
+        start, end = own[0, 0], own[-1, 1]
+        if period in due:
+            start = min(start, KICK_OFFS[period] - clock.reading(period, 0))
+            end = max(end, start + due[period])
         for lost, found in zip([start, *own[:, 1]], [*own[:, 0], end], strict=True):
             times = (clock.text(period, at).removesuffix("+0:00") for at in (lost, found))
             gaps.append((found - lost, " to ".join(t if ":" in t else f"{t}:00" for t in times)))

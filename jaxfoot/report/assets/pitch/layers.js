@@ -80,14 +80,14 @@ function futuresLayer(actors) {
   const paths = actors.map(({ colour, ball }) =>
     svg("path", { class: `future${ball ? " ball" : ""}`, ...inColour(colour) }),
   );
-  const dots = actors.map(({ colour }) => svg("path", { class: "dot", ...inColour(colour) }));
+  const dots = actors.map(({ colour }) => svg("circle", { class: "dot", r: 2.2, ...inColour(colour) }));
   return {
     node: svg("g", {}, paths, dots),
-    draw(now) {
+    draw(now, scale) {
       actors.forEach(({ track }, index) => {
         const points = pointsBetween(track, track.start, Math.min(now, trackEnd(track)));
         paths[index].setAttribute("d", line(points));
-        dots[index].setAttribute("d", isSeen(points.at(-1)) ? `${line(points.slice(-1))}h0` : "");
+        place(dots[index], points.at(-1), scale);
       });
     },
   };

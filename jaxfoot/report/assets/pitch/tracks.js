@@ -25,11 +25,13 @@ function pointsBetween(track, from, to) {
 
 /** SVG path data, whose y points down. The pen lifts wherever a point was not seen. */
 function line(points) {
-  const piece = (point, index) =>
-    isSeen(point)
-      ? `${isSeen(points[index - 1]) ? "L" : "M"}${point[0].toFixed(2)},${(-point[1]).toFixed(2)}`
-      : "";
-  return points.map(piece).join("");
+  const places = points.map(
+    (point) => isSeen(point) && `${point[0].toFixed(2)},${(-point[1]).toFixed(2)}`,
+  );
+  // A repeated point is left out, since Safari draws a line of no length as a huge dot.
+  const piece = (place, index) =>
+    place && place !== places[index - 1] ? `${places[index - 1] ? "L" : "M"}${place}` : "";
+  return places.map(piece).join("");
 }
 
 /** A `line` with a head that is `head` metres long. */

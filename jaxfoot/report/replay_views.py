@@ -33,8 +33,8 @@ VIEWS = {
     },
     "futures": {
         "title": "Futures",
-        "words": f"Thin lines are {SAMPLES} ways in which the model thought that the runner and, "
-        "in black, the ball might go, knowing only the play before the run's full stride.",
+        "words": f"Thin lines are {SAMPLES} ways in which the model thought that play might go, "
+        "knowing only what came before the run's full stride.",
         "lacking": "Futures were drawn only for the most valuable runs that have a forecast.",
     },
     "mp": {

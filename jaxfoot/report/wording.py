@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 DANGEROUS_PERCENT = 2.0
-UNNAMED = "Off-ball run"
+UNNAMED = "Unnamed run"
 FOUND, FAILED, PASSED_TO, IGNORED, NOT_SEEN = (
     "Found",
     "Pass failed",
@@ -36,11 +36,13 @@ KINDS = {
     UNNAMED: "not of any known kind, since the ball was not seen",
 }
 TERMS = {
+    "Off-ball run": "a run at speed by a player without the ball, while the team has possession",
     "Value": "the chance of a goal that the run added, had the best pass to it been played",
     "Dangerous": f"a run with a value of {DANGEROUS_PERCENT:g}% or more",
     "Possession": "the team's share of the tracked play",
     "Per 90": "runs for every 90 minutes in view of the tracking",
     "Type": "a group of runs of like shape, from the same part of the team",
+    "Run number": "what the run is called in jaxfoot's tables and videos",
     "m, km/h": "the run's length in metres, and its average speed",
     "Pull": "how many metres the run is expected to draw the defender who follows it most",
 }

@@ -67,7 +67,7 @@ class Document:
         self.pictures_lead = _PICTURES + _PLAYERS * bool(contents.matches)
         self.pictures_lead += _BALL * bool(contents.matches and self.has_values)
         valued, kinds = ["Dangerous", "Value", FOUND] * self.has_values, listing.kind.unique()
-        self.terms = glossary(*valued, *[IGNORED] * self.has_values)
+        self.terms = glossary("Off-ball run", *valued, *[IGNORED] * self.has_values)
         used = {word for run in best for word in (run.kind, run.outcome)}
         self.summary_terms = glossary(*used - dict(self.terms).keys())
         cards = team_cards(roster)
@@ -92,14 +92,14 @@ class Document:
             "Run types",
             "Runs grouped by their shape and by where in the team they start. The cross is the "
             "middle of the team, both wings are drawn as the left one, and the thick arrow is the "
-            "average run.",
+            "average run. The half-space lies between the middle and the wing.",
             type_cards(roster),
             glossary(*valued),
             glossary(*kinds),
         )
         outcomes = ["Value", *listing.outcome.unique()] * self.has_values
         pull = ["Pull"] * bool(listing.pull.notna().any())
-        self.listing_terms = glossary(*outcomes, *pull, "m, km/h", "Type", *kinds)
+        self.listing_terms = glossary(*outcomes, *pull, "m, km/h", "Type", "Run number", *kinds)
         self.footer = [
             *([credit] if credit else []),
             f"Made with jaxfoot {__version__}. Times are the match clock, and 45+1:10 is in added "

@@ -144,7 +144,7 @@ def _map(runs: pd.DataFrame, roster: Roster, team: Team, which: str) -> tuple[Sk
         Stroke(arrows(paths[found], 2.4), INK, 0.7),
     ]
     caption = which if len(drawn) == len(runs) else f"{len(drawn)} of the {which.lower()}"
-    caption += " →" + " Black: found." * bool(found.any())
+    caption += ", attacking right." + " Black: found." * bool(found.any())
     return Sketch(f"{which} of {team.label}", pitch, whole(pitch), strokes), caption
 
 

@@ -83,7 +83,11 @@ def _runs(document: Document) -> Iterator[Flowable]:
     yield from _section(document.players, 3)
     yield from _section(document.types, 4)
     listing = document.roster.listing
-    unprinted = {"Type", *["Pull"] * all(each.key != "pull" for each in printed_columns(listing))}
+    unprinted = {
+        "Type",
+        "Run number",
+        *["Pull"] * all(each.key != "pull" for each in printed_columns(listing)),
+    }
     yield from (PageBreak(), heading(f"All {counted(len(listing), 'run')}"))
     yield from _terms([term for term in document.listing_terms if term[0] not in unprinted])
     yield from run_tables(document.roster, WIDTH)

@@ -59,7 +59,8 @@ function forecast(view, ghosts, runner, allRanges) {
 
 function futures(sampled) {
   const points = sampled.flatMap(({ track, ball }) => (ball ? [] : track.points));
-  return { below: [futuresLayer(sampled)], points, keys: ["future"] };
+  const keys = sampled.map(({ ball }) => (ball ? "ballFuture" : "future"));
+  return { below: [futuresLayer(sampled)], points, keys };
 }
 
 /** From the edge of each drawn defender's outline, an arrow that lies above every marker. */

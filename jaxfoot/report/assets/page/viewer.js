@@ -99,6 +99,7 @@ function createViewer(address) {
     for (const entry of byId("key").querySelectorAll("[data-key]")) {
       entry.hidden = !shown?.keys.includes(entry.dataset.key);
     }
+    if (run) byId("key").style.setProperty("--team", teams[run.team].colour);
     stage.setPitch(report.pitches[matches[run?.match ?? 0].pitch], byId("run-title").textContent);
     stage.show(shown?.layers ?? []);
     stage.frame(state.whole ? undefined : shown?.points);

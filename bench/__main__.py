@@ -14,6 +14,7 @@ SUITES = {
     "scale": ("speed.scale", "train on 243 simulated matches"),
     "gpu": ("speed.gpu", "check an accelerator against the CPU, and take its figures"),
     "accuracy": ("accuracy.suite", "reproduce the paper's two tables"),
+    "rollouts": ("accuracy.rollouts", "compare play that is rolled forward with real play"),
     "gaps": ("accuracy.gaps", "score gap filling beside interpolation"),
     "passes": ("accuracy.passes", "score touches, passes and the ball's state against labels"),
     "runs": ("accuracy.runs_study", "count, cluster and time runs"),

@@ -118,6 +118,11 @@ def _print_samples(console: Console, scores: dict[str, Any]) -> None:
             f"the windows that have one, and the nearest team-mate in "
             f"{row.get('nearest_team_mate', 0):.0%}."
         )
+    if "scenario_gain" in row:
+        console.print(
+            f"The likeliest scenario is given {row['scenario_claimed']:.0%}, and is the closest in "
+            f"{row['scenario_right']:.0%}."
+        )
 
 
 def _comparison(scores: dict[str, Any]) -> Table:

@@ -14,6 +14,7 @@ from jaxfoot.forecast.metrics import Measure
 from jaxfoot.forecast.predictor import Predictor
 from jaxfoot.forecast.result import Forecast, rows_of
 from jaxfoot.forecast.sampling import Sampling, checked_samples
+from jaxfoot.forecast.scenario_odds import calibrated, own_chances
 from jaxfoot.forecast.scores import Scores
 from jaxfoot.forecast.storage import BUNDLED, read_model
 from jaxfoot.models.registry import BASELINES, Architecture, build, given_sizes
@@ -110,7 +111,11 @@ class Model(Predictor):
                     f"`{self.arch}` gives no scenarios. Use a model that does, such as the "
                     "bundled one."
                 )
-            parts.append(rows_of(windows, predicted, prediction))
+            chances = None
+            if scenarios:
+                own = own_chances(self, scenes, prediction, predicted, seed, windows.origin)
+                chances = calibrated(self, own)
+            parts.append(rows_of(windows, predicted, prediction, chances))
             if sampling:
                 parts[-1] |= sampling.rows_of(windows, scenes, predicted)
         if not any(len(part["who"]) for part in parts):

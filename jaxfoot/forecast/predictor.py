@@ -44,6 +44,8 @@ class Predictor:
     """Recognises the play that it was trained on."""
     training: dict[str, Any] = field(default_factory=dict)
     """How it was made."""
+    scenario_trust: float | None = None
+    """The weight of its scenarios' own probabilities against a uniform guess, from validation."""
     chosen_sizes: dict[str, Any] | None = None
     """For a baseline, the sizes that were asked for. The rest follow what it is scored on."""
 

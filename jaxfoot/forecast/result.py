@@ -130,7 +130,10 @@ class Forecast:
 
 
 def rows_of(
-    windows: Windows, predicted: Bool[np.ndarray, "windows agents"], prediction: Any
+    windows: Windows,
+    predicted: Bool[np.ndarray, "windows agents"],
+    prediction: Any,
+    chances: Float[np.ndarray, "windows scenarios"] | None,
 ) -> dict[str, np.ndarray]:
     """The array fields of a `Forecast` that the prediction has, turned back to the match's way."""
     window, agent = np.nonzero(predicted)
@@ -139,12 +142,9 @@ def rows_of(
     rows["positions"] = prediction.positions[window, agent, future] * turn
     if prediction.radius is not None:
         rows["radius"] = prediction.radius[window, agent, future]
-    if prediction.scenarios is not None:
-        logits = prediction.log_odds
-        logits = np.zeros(prediction.scenarios.shape[:2]) if logits is None else logits
-        order = np.argsort(-logits, axis=1, kind="stable")[window]
+    if chances is not None:
+        order = np.argsort(-chances, axis=1, kind="stable")[window]
         paths = prediction.scenarios[window[:, None], order, agent[:, None], future]
-        chances = np.exp(logits - np.logaddexp.reduce(logits, axis=1, keepdims=True))
         rows["scenarios"] = paths * turn[:, None]
         rows["probabilities"] = chances[window[:, None], order]
     return rows

@@ -1,6 +1,5 @@
 """How near a model's samples come to the truth, and how much they look like real play."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,6 +7,8 @@ import numpy as np
 
 from jaxfoot.forecast.batching import holders_in
 from jaxfoot.forecast.holders import from_origin, holder_of, last_holder, next_receiver
+from jaxfoot.forecast.scenario_odds import calibrated
+from jaxfoot.forecast.scores import GROUPS
 from jaxfoot.forecast.window_errors import Named, WindowErrors
 from jaxfoot.models.scene import ATTACKER, ATTACKING_KEEPER, BALL, COVERAGE, Future, Scene
 from jaxfoot.tracking import NOBODY
@@ -36,6 +37,8 @@ class SampleErrors:
         yield from self._realism("sampled", self._future.positions)
         yield from self._realism("real", self.single.truth[:, None])
         yield from self._receivers()
+        if self.task == "mp" and self.single.prediction("mp").scenarios is not None:
+            yield from self._scenarios()
 
     @cached_property
     def _future(self) -> Future:
@@ -84,7 +87,20 @@ class SampleErrors:
         ):
             yield f"{name}_{kind}", single.mean_of(values.mean(axis=1), among)
 
-    def _receivers(self) -> Iterator[tuple[str, np.ndarray]]:
+    def _scenarios(self) -> Named:
+        own, winners = self.single.scenario_outcomes()
+        chances, scored = calibrated(self.single.model, own), self.single.scored("mp")
+        for name, values in (
+            ("scenario_gain", np.log(chances[np.arange(len(own)), winners] * own.shape[1])),
+            ("scenario_claimed", chances.max(axis=1)),
+            ("scenario_right", chances.argmax(axis=1) == winners),
+        ):
+            # Each window counts once, and only in the first group, which is everyone.
+            rows = np.zeros((len(own), len(GROUPS), 2))
+            rows[:, 0] = np.column_stack([values, np.ones(len(own))]) * scored.any((1, 2))[:, None]
+            yield name, rows
+
+    def _receivers(self) -> Named:
         """Among the windows in which a new player does get the ball."""
         single, windows, has_ball = self.single, self.single.windows, self._future.has_ball
         assert has_ball is not None

@@ -14,8 +14,8 @@ if TYPE_CHECKING:
 
 GROUPS = ("predicted", "players", "attack", "defence", "home", "away", "ball")
 COMPARED = (*BASELINES, "mp", "against")
-_PARTIAL = ("at_", "sprinting_", "speed_", "next_", "nearest_")
-"""Scores of the ball alone or the players alone, which the other groups leave out."""
+_PARTIAL = ("at_", "sprinting_", "speed_", "next_", "nearest_", "scenario_")
+"""Scores that not every group has."""
 Totals = Mapping[str, np.ndarray]
 """One task's totals and counts by name. Rows are windows, and the next axis is `GROUPS`."""
 

@@ -29,7 +29,7 @@ Loaded = TypeVar("Loaded", bound=Predictor)
 
 
 class Description(msgspec.Struct, kw_only=True):
-    """`model.json`. Version 1 lacks the fields that have defaults."""
+    """`model.json`. Earlier versions lack the fields that have defaults."""
 
     format_version: int
     arch: str
@@ -39,6 +39,7 @@ class Description(msgspec.Struct, kw_only=True):
     """Fields that are not plain values, and so cannot be restored from here."""
     task: str
     radius_scale: tuple[float, float]
+    scenario_trust: float | None = None
     units: Units = Units()
     training: dict[str, Any]
     weights: str = ""
@@ -48,6 +49,8 @@ class Description(msgspec.Struct, kw_only=True):
         defining: list[Any] = [self.arch, self.network, self.task, self.radius_scale]
         if self.format_version > 1:
             defining += [self.protocol, self.code_options, self.units.centre, self.units.metre]
+        if self.format_version > 2:
+            defining += [self.scenario_trust]
         digest = hashlib.sha256(json.dumps(defining, sort_keys=True).encode() + arrays)
         return f"weights-{digest.hexdigest()[:16]}.npz"
 
@@ -70,6 +73,7 @@ def save(model: Predictor, folder: PathLike) -> None:
         code_options=code_options_of(model.network),
         task=model.task,
         radius_scale=(float(model.radius_scale[0]), float(model.radius_scale[1])),
+        scenario_trust=model.scenario_trust,
         units=model.units,
         training=model.training,
     )
@@ -99,6 +103,7 @@ def read_model(folder: PathLike, arch: Architecture | None, kind: type[Loaded]) 
         description.units,
         learnt,
         description.training,
+        description.scenario_trust,
     )
 
 

@@ -11,6 +11,7 @@ from jaxtyping import Bool, Float, Int
 from jaxfoot.forecast.metrics import Measure, error_sums, per_position
 from jaxfoot.forecast.predictor import Predictor
 from jaxfoot.forecast.reach import SPRINT_LIMIT
+from jaxfoot.forecast.scenario_odds import Chances, closest, own_chances
 from jaxfoot.models.scene import ATTACKER, ATTACKING_KEEPER, BALL, DEFENDER, Scene
 from jaxfoot.scenes.tasks import GIVEN_ROLES
 from jaxfoot.scenes.windows import Windows
@@ -68,6 +69,13 @@ class WindowErrors:
         both = self.scored(task) & rival.scored(task)[there] & same.any(axis=-1)[..., None]
         yield "paired", self.errors(self.prediction(task).positions, both)
         yield "against", self.errors(rival.prediction(task).positions[there], both)
+
+    def scenario_outcomes(self) -> tuple[Chances, Int[np.ndarray, " windows"]]:
+        """With nothing given, the scenarios' uncalibrated probabilities and the closest one."""
+        windows, prediction = self.windows, self.prediction("mp")
+        asked = self.scenes("mp"), prediction, windows.current, self.seed, windows.origin
+        winners = closest(prediction.scenarios, self.truth[:, None], self.scored("mp"))
+        return own_chances(self.model, *asked), winners[:, 0]
 
     def prediction(self, task: str) -> Any:
         if task not in self._predictions:

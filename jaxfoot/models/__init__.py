@@ -3,6 +3,7 @@
 from jaxfoot.models.baller2vec import Baller2vec
 from jaxfoot.models.blocks import MABD, SAB, over, time_encoding
 from jaxfoot.models.fast import Fast
+from jaxfoot.models.losses import energy_loss
 from jaxfoot.models.lstm import Lstm
 from jaxfoot.models.network import Network
 from jaxfoot.models.paper import Paper
@@ -54,6 +55,7 @@ __all__ = [
     "build",
     "displacements",
     "distance",
+    "energy_loss",
     "last_seen",
     "options_of",
     "over",

@@ -54,6 +54,10 @@ class Fast(Network):
     def frames_per_token(self) -> int:
         return self.patch or max(round(PATCH_SECONDS * self.rate), 1)
 
+    @property
+    def has_sampler(self) -> bool:
+        return bool(self.sampler_layers)
+
     def __post_init__(self) -> None:
         check_heads(self.width, self.heads)
         for name in ("layers", "sampler_layers"):
@@ -80,7 +84,7 @@ class Fast(Network):
 
     def sample(self, scene: Scene, noise: Noise | None = None) -> Future:
         """One joint future. Under `vmap` over keys or noise, the scene is read only once."""
-        if not self.sampler_layers:
+        if not self.has_sampler:
             return super().sample(scene)
         _, reading, mirror = self.read(scene)
         noise = noise or self.noise(self.make_rng("sample"), len(scene.role))
@@ -147,7 +151,7 @@ class Fast(Network):
         held = jax.lax.stop_gradient(prediction.positions) - prediction.positions
         prediction = prediction._replace(scenarios=prediction.scenarios + held[None])
         total = prediction_loss(prediction, truth, scored, path_error)
-        if self.sampler_layers:
+        if self.has_sampler:
             reading = jax.lax.stop_gradient(reading)
             total += self.sampler.loss(reading, mirror * truth, scored, self.make_rng("sample"))
         # Otherwise a task that predicts one agent would hardly be learnt.

@@ -77,7 +77,7 @@ def initial_variables(network: Network, seed: int | jax.Array = 0) -> tuple[Para
         _check_prediction(network, blank, network.predict(blank))
         if type(network).loss is not Network.loss:
             network.loss(blank, blank.positions, blank.known)
-        if type(network).sample is not Network.sample:
+        if network.has_sampler:
             network.sample(blank)
 
     # This generator compiles in a fraction of the default one's time.

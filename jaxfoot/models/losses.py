@@ -80,6 +80,6 @@ def energy_loss(
         energy(errors, scored)
         + energy(velocity[:2] - velocity[2:], moving)
         + _PACE_WEIGHT * energy(pace[:2] - pace[2:], moving)
-        + 0.3 * energy(jnp.broadcast_to(shared, errors.shape), scored)
+        + 1.5 * energy(jnp.broadcast_to(shared, errors.shape), scored)
         + 0.3 * energy(errors - local, scored)
     )

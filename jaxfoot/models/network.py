@@ -52,6 +52,11 @@ class Network(nn.Module):
         return self.history
 
     @property
+    def has_sampler(self) -> bool:
+        """Whether it has a `sample` of its own."""
+        return type(self).sample is not Network.sample
+
+    @property
     def protocol(self) -> Protocol:
         skipped = self.history - self.frames_read
         return Protocol(

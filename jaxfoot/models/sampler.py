@@ -22,8 +22,9 @@ from jaxfoot.models.scene import ATTACKER, ATTACKING_KEEPER, BALL, AnyArray, Fut
 from jaxfoot.models.stack import Stack
 from jaxfoot.models.touches import Cast, touch_evidence, who_has_ball
 
-_SHARED_NOISE = 4
 _NOISE_SECONDS, _SMOOTHING_SECONDS, _REACTION_SECONDS = 0.5, 0.2, 0.4
+_SHARED_SECONDS = 1.0
+_HALF_PITCH = np.float32([[[52.5, 34]]])
 _MEMORY_SECONDS = np.array([0.15, 1.5], np.float32)
 
 
@@ -33,7 +34,8 @@ class Noise(NamedTuple):
     motion: Float[Array, "agents frames 2"]
     intent: Float[Array, "agents 3"]
     choice: Float[Array, "agents touches"]
-    shared: Float[Array, "tokens shared"]
+    shared: Float[Array, "frames 2"]
+    """Moves everyone alike."""
     timing: Float[Array, "touches 2"]
 
     def reordered(self, order: Int[AnyArray, " agents"]) -> "Noise":
@@ -71,7 +73,7 @@ class Sampler(nn.Module):
         self.embed_reading = nn.Dense(self.width, dtype=self.dtype)
         self.embed_draw = nn.Dense(self.width, dtype=self.dtype, use_bias=False)
         start = nn.initializers.variance_scaling(1e-3, "fan_in", "normal")
-        self.head = nn.Dense(5 * self.patch, dtype=self.dtype, kernel_init=start)
+        self.head = nn.Dense(7 * self.patch, dtype=self.dtype, kernel_init=start)
 
     @nn.nowrap
     def noise(self, key: PRNGKeyArray, agents: int) -> Noise:
@@ -81,7 +83,7 @@ class Sampler(nn.Module):
             jax.random.normal(keys[0], (agents, tokens * self.patch, 2)),
             jax.random.normal(keys[4], (agents, 3)),
             jax.random.gumbel(keys[1], (agents, touches)),
-            jax.random.normal(keys[2], (tokens, _SHARED_NOISE)),
+            jax.random.normal(keys[2], (tokens * self.patch, 2)),
             jax.random.uniform(keys[3], (touches, 2)),
         )
 
@@ -152,7 +154,7 @@ class Sampler(nn.Module):
     ) -> Float[Array, "agents frames 2"]:
         """Everyone's path from the origin, given the chain drawn over the single forecast."""
         (agents, frames, _), now = noise.motion.shape, self._from_origin
-        role, tokens, patch = reading.scene.role, len(noise.shared), self.patch
+        role, tokens, patch = reading.scene.role, frames // self.patch, self.patch
         first = reading.path.shape[1] - frames
         path, present = reading.path[:, first:], reading.scene.known.any(axis=1)
         cast = Cast.of(reading.scene)
@@ -163,6 +165,7 @@ class Sampler(nn.Module):
 
         velocity = reading.velocity[:, first:]
         wander = _blur(frames, _NOISE_SECONDS * self.rate, 2)[None] @ noise.motion
+        tide = (_blur(frames, _SHARED_SECONDS * self.rate, 2) @ noise.shared)[None]
         ball, target = plan.positions[step][None], plan.target[step][None]
         flying = jnp.diff(ball, axis=1, prepend=ball[:, :1]) * self.rate
         side = jnp.where((role == ATTACKER) | (role == ATTACKING_KEEPER), 1.0, -1.0) * cast.players
@@ -181,17 +184,21 @@ class Sampler(nn.Module):
             *(part * cast.ball.any() for part in of_ball),
             squash(by_token(velocity).mean(2), 2),
             noise.intent[:, None],
-            noise.shared[None],
+            by_token(tide).mean(2),
+            by_token(path).mean(2) / _HALF_PITCH,
+            by_token(jnp.sign(path) * nn.softplus(4 - (_HALF_PITCH - jnp.abs(path)) / 2)).mean(2)
+            / 4,
         ]
         parts = [jnp.broadcast_to(part, (agents, tokens, part.shape[-1])) for part in parts]
         x = self.embed_draw(jnp.concatenate(parts, -1, dtype=jnp.float32))
         x += self.embed_reading(reading.tokens[:, -tokens:])
         x = self.stack(x, by_token(path).mean(2), present)
 
-        out = self.head(x).reshape(agents, frames, 5).astype(jnp.float32)
+        out = self.head(x).reshape(agents, frames, 7).astype(jnp.float32)
         out = _blur(frames, _SMOOTHING_SECONDS * self.rate, 1)[None] @ out
-        push, wanders, drifts, hurries = jnp.split(2 * out, [2, 3, 4], axis=-1)
+        push, follows, wanders, drifts, hurries = jnp.split(2 * out, [2, 4, 5, 6], axis=-1)
         change = push + nn.softplus(wanders) * wander + drifts * noise.intent[:, None, :2]
+        change += nn.softplus(follows) / 2 * tide
         # In units of the single forecast's own doubt, which knows how much was given.
         unseen = reading.guess.seconds_unseen[:, first:, None]
         change *= jnp.sqrt((reading.radius[:, first:, None] + 0.1) / (2 * unseen + 0.1)).clip(0, 4)

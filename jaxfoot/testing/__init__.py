@@ -14,6 +14,7 @@ from jaxfoot.testing.properties import (
     assert_mirror_symmetric,
     assert_no_future_leak,
     assert_permutation_equivariant,
+    assert_samples_equivariant,
 )
 from jaxfoot.testing.randomised import random_model, random_scene, with_random_weights
 
@@ -24,6 +25,7 @@ __all__ = [
     "assert_mirror_symmetric",
     "assert_no_future_leak",
     "assert_permutation_equivariant",
+    "assert_samples_equivariant",
     "measure_latency",
     "random_model",
     "random_scene",

@@ -11,12 +11,17 @@ All outputs are compared: positions, radius, scenarios and their odds.
 """
 
 from collections.abc import Mapping
+from functools import partial
+from typing import Any
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 
-from jaxfoot.models.scene import ROLES, Scene
+from jaxfoot.forecast.model import Model
+from jaxfoot.models.network import Network
+from jaxfoot.models.scene import ROLES, Future, Scene
+from jaxfoot.testing.randomised import random_model
 from jaxfoot.testing.subjects import Forecaster, subject_of
 
 Outputs = Mapping[str, np.ndarray]
@@ -36,6 +41,31 @@ def assert_permutation_equivariant(
         for order in np.roll(cycle, 1)[np.argsort(cycle)], np.arange(len(cycle))[::-1]:
             actual = subject.outputs(Scene(*(array[order] for array in case)))
             _assert_same(actual, _of_agents(expected, order), atol, "Reordering agents")
+
+
+def assert_samples_equivariant(
+    forecaster: Network | Model, scene: Scene | None = None, seed: int = 0, atol: float = 1e-3
+) -> None:
+    """Reordering the agents and their noise reorders a sample, and so the whole distribution.
+
+    The network needs `noise(key, agents)`, whose result has a method `reordered(order)`, and
+    `sample(scene, noise)`. `fast` has both.
+    """
+    model = forecaster if isinstance(forecaster, Model) else random_model(forecaster, seed)
+    call = partial(model.network.apply, {"params": model.params, **model.state})
+    compiled, random = jax.jit(partial(call, method="sample")), np.random.default_rng(seed)
+
+    def outputs(scene: Scene, noise: object) -> Outputs:
+        with jax.default_matmul_precision("highest"):
+            drawn = compiled(scene, noise)
+        named = (drawn if isinstance(drawn, Future) else Future(drawn))._asdict()
+        return {name: np.asarray(x, float) for name, x in named.items() if x is not None}
+
+    for number, case in enumerate(subject_of(model, seed).scenes(scene, seed)):
+        noise: Any = call(jax.random.key(seed + number), len(case.role), method="noise")
+        order = random.permutation(len(case.role))
+        actual = outputs(Scene(*(array[order] for array in case)), noise.reordered(order))
+        _assert_same(actual, _of_agents(outputs(case, noise), order), atol, "Reordering agents")
 
 
 def assert_ignores_unknown_values(

@@ -27,7 +27,7 @@ from jaxfoot.training.optimizer import describe_optimizer
 from jaxfoot.training.plan import plan
 from jaxfoot.training.settings import Settings, SettingsKeywords
 from jaxfoot.training.sharding import Parts, make_mesh
-from jaxfoot.training.validation import radius_scale
+from jaxfoot.training.validation import radius_scale, scenario_trust
 
 
 def train(
@@ -100,8 +100,10 @@ def train(
             "device": jax.devices()[0].device_kind,
             "settings": msgspec.json.decode(msgspec.json.encode(chosen)) | code,
         }
-        scale = radius_scale(model, data.validation)
-        model = replace(model, radius_scale=scale, learnt=data.learnt, training=record)
+        scale, trust = radius_scale(model, data.validation), scenario_trust(model, data.validation)
+        model = replace(
+            model, radius_scale=scale, scenario_trust=trust, learnt=data.learnt, training=record
+        )
         if jax.process_index() == 0:
             save(model, folder.path)
     return model

@@ -7,6 +7,7 @@ import numpy as np
 
 from jaxfoot.forecast.metrics import Measure, mean
 from jaxfoot.forecast.predictor import Predictor
+from jaxfoot.forecast.scenario_odds import best_trust
 from jaxfoot.forecast.window_errors import WindowErrors
 from jaxfoot.models.scene import BALL, COVERAGE
 from jaxfoot.scenes.windows import Windows
@@ -42,6 +43,17 @@ def radius_scale(model: Predictor, validation: list[Windows]) -> tuple[float, fl
         for needed, group in ((players, scored & ~is_ball), (ball, scored & is_ball)):
             needed.append(errors.distance(prediction.positions)[group] / radius[group])
     return _covering(np.concatenate(players)), _covering(np.concatenate(ball))
+
+
+def scenario_trust(model: Predictor, validation: list[Windows]) -> float | None:
+    """How far the scenarios' probabilities hold on unseen play, if there is enough to tell."""
+    if "mp" not in model.tasks or sum(len(w.origin) for w in validation) < _FEWEST_TO_CALIBRATE:
+        return None
+    batches = [WindowErrors(model, windows) for windows in validation]
+    if batches[0].prediction("mp").scenarios is None:
+        return None
+    outcomes = zip(*(batch.scenario_outcomes() for batch in batches), strict=True)
+    return best_trust(*map(np.concatenate, outcomes))
 
 
 def _covering(needed: np.ndarray) -> float:

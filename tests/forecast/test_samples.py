@@ -8,6 +8,7 @@ import pytest
 
 import jaxfoot
 from jaxfoot.forecast.holders import handovers, next_receiver
+from jaxfoot.forecast.scenario_odds import best_trust
 from jaxfoot.models import Network
 
 
@@ -93,6 +94,18 @@ def test_one_run_may_change_while_everyone_else_stays_real(bundled, short_match)
         )
     with pytest.raises(jaxfoot.JaxfootError, match=r"needs a speed of 18\.8 m/s"):
         bundled.forecast(short_match, at=30, waypoints={name: [(3.2, x, y), (4, x + 15, y)]})
+
+
+def test_scenarios_are_as_likely_as_samples_say_and_no_surer_than_validation_allows(
+    bundled, short_match, sampled
+):
+    result = replace(bundled, scenario_trust=0.6).forecast(short_match, at=30, scenarios=True)
+    metres = np.linalg.norm(result.scenarios[:, :, None] - sampled.samples[:, None], axis=-1)
+    votes = np.bincount(metres.sum(axis=(0, 3)).argmin(axis=0), minlength=6)
+    np.testing.assert_allclose(result.probabilities[0], 0.6 * votes / 20 + 0.4 / 6)
+
+    sure, winners = np.eye(2)[np.zeros(100, int)], np.arange(100) < 20
+    assert best_trust(sure, winners.astype(int)) == 0.6 and best_trust(sure, ~winners * 1) == 0
 
 
 class Scatter(Network):

@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 from jaxfoot.forecast import TASKS
-from jaxfoot.models import Fast, Scene, who_has_ball
+from jaxfoot.models import Fast, Network, Scene, who_has_ball
 from jaxfoot.models.chain import Chain, Start, ball_path, observe
 from jaxfoot.models.losses import energy_loss
 from jaxfoot.models.passing import Duration
 from jaxfoot.models.touches import Cast
-from jaxfoot.testing import random_model, random_scene
+from jaxfoot.testing import assert_samples_equivariant, random_model, random_scene
 
 AGENTS, HISTORY, HORIZON, RATE = 7, 8, 20, 6.25
 NETWORK = Fast(HISTORY, HORIZON, width=16, heads=2, hidden=16, layers="s", patch=7, agents=AGENTS)
@@ -32,16 +32,23 @@ def scene_of(seed, task="mp"):
     return Scene(*map(np.array, random_scene(seed, AGENTS, task, HISTORY, HORIZON, absent=1)))
 
 
-@pytest.mark.parametrize(("seed", "task"), list(enumerate(2 * TASKS)))
-def test_permuting_agents_and_their_noise_permutes_the_sample(seed, task):
-    scene, noise = scene_of(seed, task), noise_of(seed)
-    order = np.random.default_rng(seed).permutation(AGENTS)
-    expected = sampler()(scene, noise)
-    actual = sampler()(Scene(*(x[order] for x in scene)), noise.reordered(order))
-    np.testing.assert_allclose(actual.positions, expected.positions[order], atol=1e-3)
-    np.testing.assert_array_equal(actual.has_ball, expected.has_ball[order])
-    unpermuted = sampler()(Scene(*(x[order] for x in scene)), noise)
-    assert np.abs(unpermuted.positions - expected.positions[order]).max() > 0.1
+class Ordered(Network):
+    """Gives the first agent the most noise."""
+
+    def noise(self, key, agents):
+        return noise_of(0)
+
+    def __call__(self, scene, train=False):
+        return jnp.zeros((AGENTS, self.horizon, 2))
+
+    def sample(self, scene, noise=None):
+        return self(scene) + np.arange(AGENTS, 0, -1.0)[:, None, None]
+
+
+def test_permuting_agents_and_their_noise_permutes_the_sample():
+    assert_samples_equivariant(NETWORK)
+    with pytest.raises(AssertionError, match="Reordering agents changed"):
+        assert_samples_equivariant(Ordered(agents=AGENTS))
 
 
 @pytest.mark.parametrize(("seed", "task"), list(enumerate(TASKS)))

@@ -14,10 +14,12 @@ from jaxfoot.models.losses import PathError, prediction_loss
 from jaxfoot.models.motion import coast
 from jaxfoot.models.network import Network
 from jaxfoot.models.sampler import Noise, Reading, Sampler
-from jaxfoot.models.scene import BALL, AnyArray, Future, Prediction, Scene
+from jaxfoot.models.scene import BALL, AnyArray, Future, Prediction, Scene, distance
 from jaxfoot.models.stack import Stack
+from jaxfoot.models.touches import Cast
 
 CONTEXT_SECONDS, PATCH_SECONDS = 3.2, 1.44
+_LESSON_WEIGHT = 3
 
 
 class Fast(Network):
@@ -34,6 +36,10 @@ class Fast(Network):
     """A letter for each block: temporal or social."""
     sampler_layers: str = "ts"
     """The same for its `Sampler`. With none, a sample is one of the scenarios."""
+    lesson_chains: int | None = None
+    """In training, the ball's single forecast also learns the mean of so many drawn chains.
+
+    It helps with little play, since the sampler knows that the ball goes to players."""
     patch: int | None = None
     """Frames to a token; by default 1.44 s of them."""
     context: int | None = None
@@ -154,5 +160,11 @@ class Fast(Network):
         if self.has_sampler:
             reading = jax.lax.stop_gradient(reading)
             total += self.sampler.loss(reading, mirror * truth, scored, self.make_rng("sample"))
+        if self.has_sampler and self.lesson_chains:
+            lesson = self.sampler.mean_ball(reading, self.make_rng("sample"), self.lesson_chains)
+            miss = distance(prediction.positions[:, -self.horizon :], lesson[None] * mirror)
+            # With futures given, the single forecast is the better informed of the two.
+            asked = Cast.of(reading.scene).ball[:, None] & ~scene.known[:, self.history :].any()
+            total += _LESSON_WEIGHT * jnp.sum(miss, where=asked & scored[:, -self.horizon :])
         # Otherwise a task that predicts one agent would hardly be learnt.
         return total * jnp.sqrt(10 * self.horizon / (scored.sum() + self.horizon))

@@ -4,6 +4,7 @@ The players' part is trained by the energy score, so it needs no steps of denois
 """
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import flax.linen as nn
@@ -116,16 +117,25 @@ class Sampler(nn.Module):
         chain, surprise = self.passing(outlook, noise.choice[0], noise.timing[0], real)
         plan = ball_path(chain, start, outlook.paths, cast, self.rate)
 
-        respond = nn.vmap(
-            lambda self, noise: self.respond(reading, plan, noise),
-            variable_axes={"params": None},
-            split_rngs={"params": False},
-        )
+        respond = _each(lambda self, noise: self.respond(reading, plan, noise))
         # Where the ball was lost from view the chain is made up, and tells nothing of the players.
         made_up = plan.chained & (jnp.arange(self.horizon + 1) > real.until)
         scored &= ~made_up[None] & ~(cast.ball[:, None] & plan.chained[None])
         energy = energy_loss(respond(self, noise), truth, scored, outlook.paths, self.rate)
         return energy + self.horizon * surprise * cast.ball.any()
+
+    def mean_ball(
+        self, reading: Reading, key: PRNGKeyArray, chains: int
+    ) -> Float[Array, "horizon 2"]:
+        """The mean path of so many chains between the single forecast's players."""
+        outlook = self.outlook(reading)
+
+        def draw(self: "Sampler", key: PRNGKeyArray) -> Array:
+            noise = self.noise(key, len(outlook.role))
+            chain, _ = self.passing(outlook, noise.choice, noise.timing)
+            return ball_path(chain, outlook.start, outlook.paths, outlook.cast, self.rate).positions
+
+        return _each(draw)(self, jax.random.split(key, chains)).mean(axis=0)[1:]
 
     @property
     def _from_origin(self) -> slice:
@@ -206,6 +216,11 @@ class Sampler(nn.Module):
         change += hurries * squash(velocity, 2)
         change *= jnp.tanh(unseen / _REACTION_SECONDS)
         return reading.path[:, now] + reading.guess.integral[:, now, first:] @ change
+
+
+def _each(method: Callable[..., Array]) -> Callable[..., Array]:
+    """A module's method, mapped over its argument with the same weights."""
+    return nn.vmap(method, variable_axes={"params": None}, split_rngs={"params": False})
 
 
 def _blur(frames: int, width: float, order: int) -> Float[np.ndarray, "frames frames"]:

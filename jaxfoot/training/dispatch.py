@@ -52,9 +52,14 @@ class Recipe:
 
     def check(self) -> None:
         """Refuse, before any data is read, a network that does not run or has no weights."""
-        if not jax.tree.leaves(initial_variables.eval_shape(self.network)[0]):
-            name = type(self.network).__name__
+        params, name = initial_variables.eval_shape(self.network)[0], type(self.network).__name__
+        if not jax.tree.leaves(params):
             raise JaxfootError(f"{name} has no weights, so nothing to train. Score it as it is.")
+        if self.settings.only not in (None, *params):
+            raise JaxfootError(
+                f"`only=` names a part of {name}, not {self.settings.only!r}. Choose from "
+                f"{', '.join(params)}."
+            )
 
     def first_state(self, variables: tuple[Params, State] | None = None) -> RunState:
         """From fresh weights, or from the given ones."""
@@ -75,7 +80,7 @@ class Recipe:
 
 def _compiled_part(settings: Settings) -> Settings:
     """Without what a step reads from its state or never reads, so runs share a compilation."""
-    return replace(settings, seed=0, steps=1, validate_every=None)
+    return replace(settings, seed=0, steps=1, validate_every=None, keep="best")
 
 
 @lru_cache(maxsize=1)
@@ -99,7 +104,7 @@ def _compiled(recipe: Recipe, mesh: Mesh, steps: int) -> Callable[..., tuple[Run
         )
         after, figures = updated(
             run.train,
-            Objective(network, recipe.measure, teachers),
+            Objective(network, recipe.measure, teachers, settings.only),
             recipe.optimizer,
             examples,
             keys,

@@ -76,6 +76,8 @@ class Loop:
             self.checkpoints.wait()
 
         score, step = self.log.best or (None, self.steps)
+        if self.recipe.settings.keep == "last":
+            score, step = self.log.rows[-1].get("validation_ade"), self.steps
         best = last if step == self.steps else self.checkpoints.restore(step, first)[0]
         if jax.process_index() == 0:
             self.log.write(self.folder / "metrics.csv")

@@ -26,11 +26,18 @@ class Objective(NamedTuple):
     measure: Measure | None = None
     teachers: tuple[Params, State] | None = None
     """Several models' variables, stacked, whose mean forecast is to be learnt."""
+    only: str | None = None
+    """The one part of the weights that is trained, if not all of them are."""
+
+    def trained(self, new: Params, old: Params) -> Params:
+        """The `new` weights where they are trained, and the `old` ones elsewhere."""
+        return new if self.only is None else {**old, self.only: new[self.only]}
 
     def summed(
         self, params: Params, state: State, examples: Example, keys: Key[Array, " scenes"]
     ) -> tuple[Float[Array, ""], State]:
         """The loss, and the state that each scene leaves, both summed over the scenes."""
+        params = self.trained(params, jax.lax.stop_gradient(params))
 
         def of_one(example: Example, key: PRNGKeyArray) -> Any:
             path_error = self._path_error(example, key)

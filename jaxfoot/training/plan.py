@@ -9,6 +9,7 @@ from msgspec import structs
 from jaxfoot.errors import JaxfootError
 from jaxfoot.files import PathLike
 from jaxfoot.forecast.model import Model, load
+from jaxfoot.models.fast import Fast
 from jaxfoot.models.functions import initial_variables
 from jaxfoot.models.protocol import PAPER_HISTORY, PAPER_HORIZON, SIZES
 from jaxfoot.models.registry import ARCHITECTURES, Architecture, build, options_of
@@ -40,8 +41,7 @@ def plan(
         start = init if isinstance(init, Model) else load(init, arch=None if by_name else arch)
         same_class = arch is None or type(build(arch)) is type(start.network)
         same_kind = arch == start.arch if by_name else same_class
-        if not getattr(start.network, "sampler_layers", True) and "sampler_layers" in options:
-            start = _with_sampler(start, options["sampler_layers"])
+        start = _with_sampler(start, options) if isinstance(start.network, Fast) else start
         if not same_kind or build(start.network, options) != start.network:
             raise JaxfootError(
                 f"`init=` keeps the model's own network (`{start.arch}`) and protocol. Leave out "
@@ -67,10 +67,12 @@ def plan(
     return replace(start, task=task), settings
 
 
-def _with_sampler(model: Model, layers: str) -> Model:
-    """A `fast` that had no sampler, with one that is still untrained."""
-    network = build(model.network, {"sampler_layers": layers})
-    return replace(model, network=network, params={**initial_variables(network)[0], **model.params})
+def _with_sampler(model: Model, options: Mapping[str, Any]) -> Model:
+    """What fine-tuning may change in `fast`: how it learns from its sampler, or that it has one."""
+    free = {"lesson_chains"} | (set() if model.network.has_sampler else {"sampler_layers"})
+    network = build(model.network, {name: options[name] for name in free & set(options)})
+    fresh = initial_variables(network)[0] if network.has_sampler > model.network.has_sampler else {}
+    return replace(model, network=network, params={**fresh, **model.params})
 
 
 def _sizes_of(arrays: list[Scenes], options: dict[str, Any], start: Model) -> dict[str, Any]:

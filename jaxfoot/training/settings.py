@@ -85,6 +85,10 @@ class Settings:
     """The share of windows that come from simulated play."""
     validate_every: Count | None = None
     """Steps between validations and checkpoints; by default a tenth of the run."""
+    keep: Literal["best", "last"] = "best"
+    """Which weights are the result: those with the lowest validation ADE, or the last."""
+    only: str | None = None
+    """Trains just the network's part of this name, such as `sampler`, and leaves the rest."""
     validation_windows: Count = 512
     """At most about this many are scored each time."""
     shares: Count | None = None
@@ -123,6 +127,8 @@ class SettingsKeywords(TypedDict, total=False):
     precision: str | None
     simulated: float | None
     validate_every: int | None
+    keep: str | None
+    only: str | None
     validation_windows: int | None
     shares: int | None
     device_megabytes: float | None

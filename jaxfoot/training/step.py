@@ -101,5 +101,6 @@ def updated(
         gradients, before.optimizer, before.params, value=mean
     )
     params: Any = optax.apply_updates(before.params, optax.tree.scale(scale, updates))
+    params = objective.trained(params, before.params)  # Weight decay would move the rest too.
     figures = {"loss": mean, "gradient_norm": optax.tree.norm(gradients)}
     return TrainState(before.step + 1, params, state, moments), figures

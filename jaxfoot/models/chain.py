@@ -3,12 +3,14 @@
 Frame 0 is the origin throughout, and frames 1 onwards are the horizon.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int
 
+from jaxfoot.kernels.fusion import unfused
 from jaxfoot.models.features import dot, norm
 from jaxfoot.models.touches import Cast
 
@@ -56,6 +58,7 @@ class BallPath(NamedTuple):
     """The frames that the chain decides."""
 
 
+@partial(jax.jit, static_argnames=("touches", "rate"))
 def observe(
     truth: Float[Array, "agents frames 2"],
     seen: Bool[Array, "agents frames"],
@@ -100,6 +103,7 @@ def _in_line(kicked: Array, ball: Array, players: Array, among: Array) -> Int[Ar
     return jnp.argmin(jnp.where(among, miss, jnp.inf))
 
 
+@partial(jax.jit, static_argnames="rate")
 def ball_path(
     chain: Chain, start: Start, paths: Float[Array, "agents frames 2"], cast: Cast, rate: float
 ) -> BallPath:
@@ -133,7 +137,8 @@ def ball_path(
 
     chained = (frame > start.frame) & cast.ball.any() & cast.players[chain.receiver[0]]
     own = cast.of_ball(paths)
-    positions, target = (jnp.where(chained[:, None], x, own) for x in (positions, target))
+    # Fused, all of the above would be compiled again for each use of the ball.
+    positions, target = unfused([jnp.where(chained[:, None], x, own) for x in (positions, target)])
     is_next = (receiver[None] == jnp.arange(agents)[:, None]) & chained[None]
     held = (frame >= arrives)[None]
     return BallPath(positions, is_next & held, is_next & ~held, target, chained)

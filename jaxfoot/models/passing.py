@@ -1,5 +1,6 @@
 """Who touches the ball next, how long it travels and how long he keeps it: a touch at a time."""
 
+from functools import partial
 from typing import NamedTuple
 
 import flax.linen as nn
@@ -42,6 +43,7 @@ class Turn(NamedTuple):
     """Who had it before him."""
 
 
+@partial(jax.jit, static_argnames="rate")
 def candidates(outlook: Outlook, turn: Turn, rate: float) -> tuple[Array, Array]:
     """What speaks for each agent as the receiver, and the seconds that the ball would take."""
     paths, role, cast, start = outlook.paths, outlook.role, outlook.cast, outlook.start
@@ -158,6 +160,7 @@ class Passing(nn.Module):
             lambda self, turn, given: self.touch(outlook, turn, real and real.until, *given),
             variable_broadcast="params",
             split_rngs={"params": False},
+            check_constancy_invariants=self.is_initializing(),  # Which traces it twice.
         )
         _, (chain, surprises) = scan(self, turn, (gumbel.T, uniform, real and real.chain))
         return chain, surprises.sum()

@@ -79,13 +79,17 @@ class Sampler(nn.Module):
     @nn.nowrap
     def noise(self, key: PRNGKeyArray, agents: int) -> Noise:
         tokens = -(-(self.context + self.horizon) // self.patch) - self.context // self.patch
-        touches, keys = max(math.ceil(self.horizon / self.rate), 2), jax.random.split(key, 5)
+        steps, touches = 2 * tokens * self.patch, max(math.ceil(self.horizon / self.rate), 2)
+        # One draw, since each compiles loops of its own. The first row is the whole scene's.
+        shape = 1 + agents, steps + 3 + 2 * touches
+        uniform = jax.random.uniform(key, shape, minval=1e-7, maxval=1 - 1e-7)
+        normal = 2**0.5 * jax.lax.erf_inv(2 * uniform[:, : steps + 3] - 1)
         return Noise(
-            jax.random.normal(keys[0], (agents, tokens * self.patch, 2)),
-            jax.random.normal(keys[4], (agents, 3)),
-            jax.random.gumbel(keys[1], (agents, touches)),
-            jax.random.normal(keys[2], (tokens * self.patch, 2)),
-            jax.random.uniform(keys[3], (touches, 2)),
+            motion=normal[1:, :steps].reshape(agents, -1, 2),
+            intent=normal[1:, steps:],
+            choice=-jnp.log(-jnp.log(uniform[1:, -touches:])),
+            shared=normal[0, :steps].reshape(-1, 2),
+            timing=uniform[0, -2 * touches :].reshape(touches, 2),
         )
 
     def __call__(self, reading: Reading, noise: Noise) -> Future:

@@ -1,5 +1,6 @@
 """Who is on the ball in a scene, by the evidence that `tracking.ball_actions` weighs in a match."""
 
+from functools import partial
 from typing import NamedTuple
 
 import jax
@@ -35,6 +36,7 @@ class Cast(NamedTuple):
         return jnp.where(self.ball.any(), each[jnp.argmax(self.ball)], jnp.zeros((), each.dtype))
 
 
+@partial(jax.jit, static_argnames="rate")
 def touch_evidence(scene: Scene, rate: float) -> Float[Array, "agents frames"]:
     """Log odds that each player is on the ball, from that frame and its two neighbours."""
     cast, (positions, known, _) = Cast.of(scene), scene.zeroed()
@@ -58,6 +60,7 @@ def touch_evidence(scene: Scene, rate: float) -> Float[Array, "agents frames"]:
     return jnp.where(cast.players[:, None] & cast.ball.any(), evidence, -jnp.inf)
 
 
+@partial(jax.jit, static_argnames="rate")
 def who_has_ball(scene: Scene, rate: float) -> Bool[Array, "agents frames"]:
     """The player who touches or controls the ball in each frame, if any. It looks ahead.
 

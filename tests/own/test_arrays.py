@@ -38,6 +38,12 @@ def test_it_learns_a_horizon_longer_than_the_history_for_every_agent(model):
     assert counted == np.isfinite(test[:, :, 4:, 0]).sum()
 
 
+def test_it_samples_with_no_ball_or_pitch(model):
+    scores = model.evaluate(drifters(1, 40), samples=20)["tasks"]["mp"]["players"]
+    assert scores["min_ade"] < scores["ade"] > scores["energy"] and scores["sample_coverage"] > 0.5
+    assert scores["speed_sampled"] == pytest.approx(scores["speed_real"], rel=0.25)
+
+
 def test_units_and_origin_change_nothing_but_the_units(model, tmp_path):
     def on_a_map(positions):
         return 200 * positions + [5e8, -3e7]

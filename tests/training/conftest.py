@@ -19,6 +19,7 @@ width = 16
 heads = 2
 hidden = 16
 layers = "ts"
+sampler_layers = ""
 """
 
 

@@ -79,6 +79,20 @@ def test_fine_tuning_starts_from_the_model_and_never_ends_worse(tiny, tmp_path):
         jaxfoot.train(tiny.matches, tmp_path / "other", init=tiny.folder, arch="paper")
 
 
+def test_fine_tuning_can_add_a_sampler_and_leave_the_rest(tiny, tmp_path):
+    options = {"config": tiny.config, "init": tiny.folder, "network": {"sampler_layers": "t"}}
+    options["network"] |= {"lesson_chains": 2}
+    with pytest.raises(jaxfoot.JaxfootError, match=r"names a part of Fast, not 'ball'"):
+        jaxfoot.train(tiny.matches, tmp_path, **options, only="ball")
+    jaxfoot.train(tiny.matches, tmp_path, **options, only="sampler", keep="last", steps=60)
+    model, losses = jaxfoot.load(tmp_path), pd.read_csv(tmp_path / "metrics.csv").loss.dropna()
+    rest = {name: part for name, part in model.params.items() if name != "sampler"}
+    chex.assert_trees_all_equal(rest, tiny.model.params)
+    assert model.network.has_sampler and model.training["step"] == 60
+    assert losses.iloc[-3:].mean() < losses.iloc[0]
+    assert abs(model.params["sampler"]["passing"]["head"]["kernel"]).max() > 0.01
+
+
 def test_a_loss_that_is_not_finite_stops_and_keeps_the_last_good_state(tiny, tmp_path):
     import orbax.checkpoint as ocp
 

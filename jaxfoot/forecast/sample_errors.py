@@ -10,7 +10,7 @@ from jaxfoot.forecast.holders import from_origin, holder_of, last_holder, next_r
 from jaxfoot.forecast.scenario_odds import calibrated
 from jaxfoot.forecast.scores import GROUPS
 from jaxfoot.forecast.window_errors import Named, WindowErrors
-from jaxfoot.models.scene import ATTACKER, ATTACKING_KEEPER, BALL, COVERAGE, Future, Scene
+from jaxfoot.models.scene import BALL, COVERAGE, Future, Scene, in_attack
 from jaxfoot.tracking import NOBODY
 
 PACE, AT_FEET_METRES, SPRINT = 11.0, 1.5, 5.0
@@ -89,7 +89,8 @@ class SampleErrors:
 
     def _scenarios(self) -> Named:
         own, winners = self.single.scenario_outcomes()
-        chances, scored = calibrated(self.single.model, own), self.single.scored("mp")
+        chances = calibrated(self.single.model, own)
+        counted = self.single.scored("mp").any(axis=(1, 2))
         for name, values in (
             ("scenario_gain", np.log(chances[np.arange(len(own)), winners] * own.shape[1])),
             ("scenario_claimed", chances.max(axis=1)),
@@ -97,7 +98,7 @@ class SampleErrors:
         ):
             # Each window counts once, and only in the first group, which is everyone.
             rows = np.zeros((len(own), len(GROUPS), 2))
-            rows[:, 0] = np.column_stack([values, np.ones(len(own))]) * scored.any((1, 2))[:, None]
+            rows[:, 0, 0], rows[:, 0, 1] = values * counted, counted
             yield name, rows
 
     def _receivers(self) -> Named:
@@ -116,7 +117,7 @@ class SampleErrors:
         favourite = votes == votes.max(axis=1, keepdims=True)
         ours = favourite[window, truth] / favourite.sum(axis=1)
 
-        is_ball, attacks = role == BALL, (role == ATTACKER) | (role == ATTACKING_KEEPER)
+        is_ball, attacks = role == BALL, in_attack(role)
         now, seen = windows.truth[:, :, history - 1], windows.seen[:, :, history - 1]
         mates = (attacks == attacks[window, last, None]) & ~is_ball & (agent != last[:, None])
         metres = _length(now - now[window, is_ball.argmax(axis=1), None])

@@ -12,7 +12,7 @@ from jaxfoot.forecast.metrics import Measure, error_sums, per_position
 from jaxfoot.forecast.predictor import Predictor
 from jaxfoot.forecast.reach import SPRINT_LIMIT
 from jaxfoot.forecast.scenario_odds import Chances, closest, own_chances
-from jaxfoot.models.scene import ATTACKER, ATTACKING_KEEPER, BALL, DEFENDER, Scene
+from jaxfoot.models.scene import BALL, DEFENDER, Scene, in_attack
 from jaxfoot.scenes.tasks import GIVEN_ROLES
 from jaxfoot.scenes.windows import Windows
 from jaxfoot.tracking import AWAY, HOME, NOBODY, Match
@@ -113,7 +113,7 @@ class WindowErrors:
         team = np.full(role.shape, NOBODY)
         if self.match is not None:
             team = np.append(NOBODY, self.match.team)[self.windows.who]
-        attack = (role == ATTACKER) | (role == ATTACKING_KEEPER)
+        attack = in_attack(role)
         teams = (role >= DEFENDER).any()  # With one team only, it is neither attack nor defence.
         sides = [attack & (teams or self.match is not None), ~attack & (role != BALL)]
         members = [role >= BALL, role != BALL, *sides, team == HOME, team == AWAY, role == BALL]

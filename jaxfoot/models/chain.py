@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jaxtyping import Array, Bool, Float, Int
 
 from jaxfoot.kernels.fusion import unfused
@@ -56,6 +57,11 @@ class BallPath(NamedTuple):
     """Where it will be received, or where it is."""
     chained: Bool[Array, " frames"]
     """The frames that the chain decides."""
+
+    def at(self, frames: Int[np.ndarray, " chosen"]) -> "BallPath":
+        positions, has_ball, awaits, target, chained = self
+        players = has_ball[:, frames], awaits[:, frames]
+        return BallPath(positions[frames], *players, target[frames], chained[frames])
 
 
 @partial(jax.jit, static_argnames=("touches", "rate"))

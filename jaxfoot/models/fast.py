@@ -13,7 +13,8 @@ from jaxfoot.models.features import token_features
 from jaxfoot.models.losses import PathError, prediction_loss
 from jaxfoot.models.motion import coast
 from jaxfoot.models.network import Network
-from jaxfoot.models.sampler import Noise, Reading, Sampler
+from jaxfoot.models.response import Noise, Reading
+from jaxfoot.models.sampler import Sampler
 from jaxfoot.models.scene import BALL, AnyArray, Future, Prediction, Scene, distance
 from jaxfoot.models.stack import Stack
 from jaxfoot.models.touches import Cast
@@ -72,11 +73,19 @@ class Fast(Network):
         super().__post_init__()
 
     def setup(self) -> None:
-        shape = self.width, self.heads, self.hidden
-        self.encoder = Stack(*shape, self.layers, self.dtype)
+        self.encoder = Stack(self.width, self.heads, self.hidden, self.layers, self.dtype)
         nn.share_scope(self, self.encoder)
-        sizes = self.rate, self.frames_read, self.horizon, self.frames_per_token
-        self.sampler = Sampler(*shape, self.sampler_layers, *sizes, self.dtype)
+        self.sampler = Sampler(
+            width=self.width,
+            heads=self.heads,
+            hidden=self.hidden,
+            layers=self.sampler_layers,
+            rate=self.rate,
+            context=self.frames_read,
+            horizon=self.horizon,
+            patch=self.frames_per_token,
+            dtype=self.dtype,
+        )
 
     def __call__(self, scene: Scene, train: bool = False) -> Float[Array, "agents horizon 2"]:
         return jnp.asarray(self.predict(scene).positions[:, -self.horizon :])

@@ -11,7 +11,7 @@ from jaxtyping import Array, Bool, Float, Int
 
 from jaxfoot.models.chain import Chain, Observed, Start
 from jaxfoot.models.features import dot, norm, squash
-from jaxfoot.models.scene import ATTACKER, ATTACKING_KEEPER, HALF_PITCH
+from jaxfoot.models.scene import ATTACKING_KEEPER, HALF_PITCH, in_attack
 from jaxfoot.models.touches import Cast
 
 FASTEST_BALL = 28.0
@@ -59,7 +59,7 @@ def candidates(outlook: Outlook, turn: Turn, rate: float) -> tuple[Array, Array]
 
     now, running = paths[:, after(0)], outlook.velocity[:, after(0)]
     ball, flying = jnp.where(first, start.place, of_passer(now)), (start.velocity * first)[None]
-    attacks, keeps_goal = (role == ATTACKER) | (role == ATTACKING_KEEPER), role >= ATTACKING_KEEPER
+    attacks, keeps_goal = in_attack(role), role >= ATTACKING_KEEPER
     passer_attacks = first | (attacks & turn.passer).any()
     forward = jnp.where(passer_attacks, 1, -1)
 

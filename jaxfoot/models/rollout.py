@@ -6,7 +6,7 @@ from jaxtyping import PRNGKeyArray
 
 from jaxfoot.models.functions import Params, State, sample_scene
 from jaxfoot.models.network import Network
-from jaxfoot.models.scene import DEFENDER, DEFENDING_KEEPER, OTHER_SIDE, Future, Scene
+from jaxfoot.models.scene import OTHER_SIDE, Future, Scene, in_attack
 
 
 def roll_out(
@@ -14,7 +14,9 @@ def roll_out(
 ) -> Future:
     """One joint future of any length, in one scan. It begins as the plain sample of this key."""
     if steps <= network.horizon:
-        return Future(*(x[:, :steps] for x in sample_scene(network, params, state, scene, key)))
+        return jax.tree.map(
+            lambda x: x[:, :steps], sample_scene(network, params, state, scene, key)
+        )
     scene, history, horizon = Scene(*map(jnp.asarray, scene)), network.history, network.horizon
     current = scene.known[:, network.protocol.recent].any(axis=1, keepdims=True)
 
@@ -30,7 +32,7 @@ def roll_out(
         # A network always sees the team in possession attack towards +x.
         latest = jnp.max(has_ball * jnp.arange(1, horizon + 1)[None], axis=1)
         last = scene.role[jnp.argmax(latest)]
-        lost = has_ball.any() & ((last == DEFENDER) | (last == DEFENDING_KEEPER))
+        lost = has_ball.any() & ~in_attack(last)
         sign = jnp.where(lost, -1.0, 1.0)
         after = Scene(
             moved_on(scene.positions, positions) * sign,

@@ -5,54 +5,23 @@ The players' part is trained by the energy score, so it needs no steps of denois
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple
 
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
 import numpy as np
 from jax.typing import DTypeLike
-from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray
+from jaxtyping import Array, Bool, Float, PRNGKeyArray
 
 from jaxfoot.models.chain import BallPath, Start, ball_path, observe
-from jaxfoot.models.features import length, squash
 from jaxfoot.models.losses import energy_loss
-from jaxfoot.models.motion import Guess
 from jaxfoot.models.passing import Outlook, Passing
-from jaxfoot.models.scene import ATTACKER, ATTACKING_KEEPER, BALL, AnyArray, Future, Scene
+from jaxfoot.models.response import OUTPUTS, Noise, Reading, change_of_velocity, response_features
+from jaxfoot.models.scene import Future, Scene
 from jaxfoot.models.stack import Stack
 from jaxfoot.models.touches import Cast, touch_evidence, who_has_ball
 
-_NOISE_SECONDS, _SMOOTHING_SECONDS, _REACTION_SECONDS = 0.5, 0.2, 0.4
-_SHARED_SECONDS = 1.0
-_HALF_PITCH = np.float32([[[52.5, 34]]])
 _MEMORY_SECONDS = np.array([0.15, 1.5], np.float32)
-
-
-class Noise(NamedTuple):
-    """All that is random in one sample."""
-
-    motion: Float[Array, "agents frames 2"]
-    intent: Float[Array, "agents 3"]
-    choice: Float[Array, "agents touches"]
-    shared: Float[Array, "frames 2"]
-    """Moves everyone alike."""
-    timing: Float[Array, "touches 2"]
-
-    def reordered(self, order: Int[AnyArray, " agents"]) -> "Noise":
-        """The noise for the same agents in another order."""
-        return Noise(self.motion[order], self.intent[order], self.choice[order], *self[3:])
-
-
-class Reading(NamedTuple):
-    """What the encoder made of a scene, once for all of its samples. Frames fill whole tokens."""
-
-    scene: Scene
-    guess: Guess
-    tokens: Float[Array, "agents tokens width"]
-    path: Float[Array, "agents frames 2"]
-    velocity: Float[Array, "agents frames 2"]
-    radius: Float[Array, "agents frames"]
 
 
 class Sampler(nn.Module):
@@ -74,7 +43,7 @@ class Sampler(nn.Module):
         self.embed_reading = nn.Dense(self.width, dtype=self.dtype)
         self.embed_draw = nn.Dense(self.width, dtype=self.dtype, use_bias=False)
         start = nn.initializers.variance_scaling(1e-3, "fan_in", "normal")
-        self.head = nn.Dense(7 * self.patch, dtype=self.dtype, kernel_init=start)
+        self.head = nn.Dense(OUTPUTS * self.patch, dtype=self.dtype, kernel_init=start)
 
     @nn.nowrap
     def noise(self, key: PRNGKeyArray, agents: int) -> Noise:
@@ -154,9 +123,8 @@ class Sampler(nn.Module):
         start = Start(last - now.start, cast.of_ball(path)[last], cast.of_ball(velocity)[last])
 
         # The single forecast stands in for players whose future is hidden while the ball's is not.
-        known = (scene.known | (cast.players[:, None] & (frame > now.start)[None])) & (
-            frame <= last
-        )[None]
+        known = scene.known | (cast.players[:, None] & (frame > now.start)[None])
+        known &= (frame <= last)[None]
         on_ball = jax.nn.sigmoid(touch_evidence(Scene(path, known, scene.role), self.rate)) * known
         ago = jnp.maximum(last - frame, 0)[:, None] / self.rate
         on_ball = jnp.max(on_ball[..., None] * jnp.exp(-ago / _MEMORY_SECONDS[None])[None], axis=1)
@@ -167,68 +135,16 @@ class Sampler(nn.Module):
         self, reading: Reading, plan: BallPath, noise: Noise
     ) -> Float[Array, "agents frames 2"]:
         """Everyone's path from the origin, given the chain drawn over the single forecast."""
-        (agents, frames, _), now = noise.motion.shape, self._from_origin
-        role, tokens, patch = reading.scene.role, frames // self.patch, self.patch
-        first = reading.path.shape[1] - frames
-        path, present = reading.path[:, first:], reading.scene.known.any(axis=1)
-        cast = Cast.of(reading.scene)
-        step = np.clip(np.arange(first, first + frames) - now.start, 0, self.horizon)
-
-        def by_token(per_frame: Array) -> Array:
-            return per_frame.reshape(len(per_frame), tokens, patch, -1)
-
-        velocity = reading.velocity[:, first:]
-        wander = _blur(frames, _NOISE_SECONDS * self.rate, 2)[None] @ noise.motion
-        tide = (_blur(frames, _SHARED_SECONDS * self.rate, 2) @ noise.shared)[None]
-        ball, target = plan.positions[step][None], plan.target[step][None]
-        flying = jnp.diff(ball, axis=1, prepend=ball[:, :1]) * self.rate
-        side = jnp.where((role == ATTACKER) | (role == ATTACKING_KEEPER), 1.0, -1.0) * cast.players
-        has_ball, awaits = plan.has_ball[:, step], plan.awaits[:, step]
-        owners = jnp.sum((has_ball | awaits) * side[:, None], axis=0)[None] * side[:, None]
-        to_ball, to_target = (by_token(x - path).mean(2) for x in (ball, target))
-        of_ball = [
-            by_token(squash(flying, 8)).reshape(1, tokens, -1),
-            squash(by_token(ball - cast.of_ball(path)[None]).mean(2), 6),
-            by_token(owners).mean(2),
-        ]
-        for offset in to_ball, to_target:
-            of_ball += [squash(offset, 8), offset / (length(offset) + 1), 4 / (length(offset) + 2)]
-        parts = [
-            *(by_token(x).reshape(agents, tokens, -1) for x in (wander, has_ball, awaits)),
-            *(part * cast.ball.any() for part in of_ball),
-            squash(by_token(velocity).mean(2), 2),
-            noise.intent[:, None],
-            by_token(tide).mean(2),
-            by_token(path).mean(2) / _HALF_PITCH,
-            by_token(jnp.sign(path) * nn.softplus(4 - (_HALF_PITCH - jnp.abs(path)) / 2)).mean(2)
-            / 4,
-        ]
-        parts = [jnp.broadcast_to(part, (agents, tokens, part.shape[-1])) for part in parts]
-        x = self.embed_draw(jnp.concatenate(parts, -1, dtype=jnp.float32))
-        x += self.embed_reading(reading.tokens[:, -tokens:])
-        x = self.stack(x, by_token(path).mean(2), present)
-
-        out = self.head(x).reshape(agents, frames, 7).astype(jnp.float32)
-        out = _blur(frames, _SMOOTHING_SECONDS * self.rate, 1)[None] @ out
-        push, follows, wanders, drifts, hurries = jnp.split(2 * out, [2, 4, 5, 6], axis=-1)
-        change = push + nn.softplus(wanders) * wander + drifts * noise.intent[:, None, :2]
-        change += nn.softplus(follows) / 2 * tide
-        # In units of the single forecast's own doubt, which knows how much was given.
-        unseen = reading.guess.seconds_unseen[:, first:, None]
-        change *= jnp.sqrt((reading.radius[:, first:, None] + 0.1) / (2 * unseen + 0.1)).clip(0, 4)
-        change *= jnp.where(role == BALL, 2.0, 1.0)[:, None, None]
-        change += hurries * squash(velocity, 2)
-        change *= jnp.tanh(unseen / _REACTION_SECONDS)
-        return reading.path[:, now] + reading.guess.integral[:, now, first:] @ change
+        noise, (agents, frames, _) = noise.smoothed(self.rate), noise.motion.shape
+        now, present = self._from_origin, reading.scene.known.any(axis=1)
+        step = np.clip(np.arange(reading.path.shape[1])[-frames:] - now.start, 0, self.horizon)
+        features, place = response_features(reading, plan.at(step), noise, self.patch, self.rate)
+        x = self.embed_draw(features) + self.embed_reading(reading.tokens[:, -place.shape[1] :])
+        outputs = self.head(self.stack(x, place, present)).astype(jnp.float32)
+        change = change_of_velocity(reading, outputs.reshape(agents, frames, -1), noise, self.rate)
+        return reading.path[:, now] + reading.guess.integral[:, now, -frames:] @ change
 
 
 def _each(method: Callable[..., Array]) -> Callable[..., Array]:
     """A module's method, mapped over its argument with the same weights."""
     return nn.vmap(method, variable_axes={"params": None}, split_rngs={"params": False})
-
-
-def _blur(frames: int, width: float, order: int) -> Float[np.ndarray, "frames frames"]:
-    """Gaussian weights that keep a signal's mean (order 1) or white noise's variance (order 2)."""
-    frame = np.arange(frames, dtype=np.float32)
-    weights = np.exp(-0.5 * ((frame[:, None] - frame[None]) / np.float32(width)) ** 2)
-    return weights / np.linalg.norm(weights, order, axis=1, keepdims=True)

@@ -70,6 +70,11 @@ class Example(NamedTuple):
     """The positions that were seen and are hidden from the network."""
 
 
+def in_attack(role: Int[AnyArray, "*agents"]) -> Bool[AnyArray, "*agents"]:
+    """The team in possession, with its goalkeeper."""
+    return (role == ATTACKER) | (role == ATTACKING_KEEPER)
+
+
 def distance(
     a: Float[AnyArray, "*points 2"], b: Float[AnyArray, "*points 2"]
 ) -> Float[Array, "*points"]:

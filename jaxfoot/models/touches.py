@@ -50,7 +50,8 @@ def touch_evidence(scene: Scene, rate: float) -> Float[Array, "agents frames"]:
     passing = jnp.minimum(*(norm(v[None] - steps * rate) for v in (arriving, leaving)))
     held = jnp.maximum(control(metres, passing, _TOUCH_METRES), FAR) / (STEP * rate)
 
-    turn, needed = turning(*(jax.lax.complex(*v.T) for v in (arriving, leaving)), _TRACKING_NOISE)
+    before, after = (jax.lax.complex(*v.T) for v in (arriving, leaving))
+    turn, needed = turning(before, after, _TRACKING_NOISE)
     beside = jnp.pad(turn, 1)
     turn = jnp.where(turn >= jnp.maximum(beside[:-2], beside[2:]), turn, 0)
     # The kick may fall between two frames, when the ball was nearer than at either.

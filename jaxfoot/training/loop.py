@@ -62,7 +62,7 @@ class Loop:
         self.checkpoints, self.log = Checkpoints(folder / "checkpoints"), Log()
 
     def fit(self, teachers: Sequence[Model] = ()) -> Model:
-        """Run to the last step, and return the weights that were best on validation."""
+        """Run to the last step, and return the weights that the settings keep."""
         variables = (self.start.params, self.start.state) if self.start.params else None
         first = jax.device_get(self.recipe.first_state(variables))
         try:
@@ -75,15 +75,28 @@ class Loop:
         finally:
             self.checkpoints.wait()
 
-        score, step = self.log.best or (None, self.steps)
-        if self.recipe.settings.keep == "last":
-            score, step = self.log.rows[-1].get("validation_ade"), self.steps
-        best = last if step == self.steps else self.checkpoints.restore(step, first)[0]
+        model, score, step = self._kept(last)
         if jax.process_index() == 0:
             self.log.write(self.folder / "metrics.csv")
             self.log.draw(self.folder / "loss.png")
         outcome = {"step": step, "validation_ade": score, "seconds": self.log.seconds}
-        return replace(self._model(best), training=outcome)
+        return replace(model, training=outcome)
+
+    def _kept(self, last: RunState) -> tuple[Model, float | None, int]:
+        """The weights that `keep` asks for, their validation ADE and their step."""
+        keep, model = self.recipe.settings.keep, self._model(last)
+        if keep == "best":
+            score, step = self.log.best or (None, self.steps)
+            best = last if step == self.steps else self.checkpoints.restore(step, last)[0]
+            return self._model(best), score, step
+        if keep == "halfway":
+            params = jax.tree.map(lambda a, b: (a + b) / 2, self.start.params, model.params)
+            model = replace(model, params=params)
+        return (
+            model,
+            validate(model, self.watchers.validation, {}).get("validation_ade"),
+            self.steps,
+        )
 
     def _train(self, first: RunState, teachers: Sequence[Model]) -> RunState:
         mesh, step = self.parts.mesh, int(first.train.step)

@@ -52,6 +52,8 @@ def plan(
         scenes.check(start.protocol)
 
     settings = settings_from(given, defaults)
+    if settings.keep == "halfway" and (init is None or settings.teachers.count):
+        raise JaxfootError('`keep="halfway"` is for fine-tuning, with `init=` and no teachers.')
     if arrays and settings.simulated:
         raise JaxfootError("Simulated football cannot be mixed with plain arrays. Leave it out.")
     if arrays:

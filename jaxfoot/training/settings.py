@@ -85,8 +85,8 @@ class Settings:
     """The share of windows that come from simulated play."""
     validate_every: Count | None = None
     """Steps between validations and checkpoints; by default a tenth of the run."""
-    keep: Literal["best", "last"] = "best"
-    """Which weights are the result: those with the lowest validation ADE, or the last."""
+    keep: Literal["best", "last", "halfway"] = "best"
+    """The weights with the lowest validation ADE, the last, or the mean of first and last."""
     only: str | None = None
     """Trains just the network's part of this name, such as `sampler`, and leaves the rest."""
     validation_windows: Count = 512

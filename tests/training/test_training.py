@@ -79,6 +79,19 @@ def test_fine_tuning_starts_from_the_model_and_never_ends_worse(tiny, tmp_path):
         jaxfoot.train(tiny.matches, tmp_path / "other", init=tiny.folder, arch="paper")
 
 
+def test_fine_tuning_can_keep_the_last_weights_or_those_halfway_to_them(tiny, tmp_path):
+    options = {"config": tiny.config, "init": tiny.folder, "steps": 20}
+    last, halfway = (
+        jaxfoot.train(tiny.matches, tmp_path / keep, **options, keep=keep)
+        for keep in ("last", "halfway")
+    )
+    ends = [model.params["embed"]["kernel"] for model in (tiny.model, last)]
+    chex.assert_trees_all_close(halfway.params["embed"]["kernel"], sum(ends) / 2)
+    assert last.training["validation_ade"] != halfway.training["validation_ade"]
+    with pytest.raises(jaxfoot.JaxfootError, match="is for fine-tuning"):
+        jaxfoot.train(tiny.matches, tmp_path / "new", config=tiny.config, keep="halfway")
+
+
 def test_fine_tuning_can_add_a_sampler_and_leave_the_rest(tiny, tmp_path):
     options = {"config": tiny.config, "init": tiny.folder, "network": {"sampler_layers": "t"}}
     options["network"] |= {"lesson_chains": 2}

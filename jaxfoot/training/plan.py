@@ -71,8 +71,10 @@ def plan(
 
 def _with_sampler(model: Model, options: Mapping[str, Any]) -> Model:
     """What fine-tuning may change in `fast`: how it learns from its sampler, or that it has one."""
-    free = {"lesson_chains"} | (set() if model.network.has_sampler else {"sampler_layers"})
-    network = build(model.network, {name: options[name] for name in free & set(options)})
+    changes = {"lesson_chains": options.get("lesson_chains")}
+    if not model.network.has_sampler:
+        changes["sampler_layers"] = options.get("sampler_layers", "")
+    network = build(model.network, changes)
     fresh = initial_variables(network)[0] if network.has_sampler > model.network.has_sampler else {}
     return replace(model, network=network, params={**fresh, **model.params})
 

@@ -49,7 +49,7 @@ class Description(msgspec.Struct, kw_only=True):
         defining: list[Any] = [self.arch, self.network, self.task, self.radius_scale]
         if self.format_version > 1:
             defining += [self.protocol, self.code_options, self.units.centre, self.units.metre]
-        if self.format_version > 2:
+        if self.scenario_trust is not None:
             defining += [self.scenario_trust]
         digest = hashlib.sha256(json.dumps(defining, sort_keys=True).encode() + arrays)
         return f"weights-{digest.hexdigest()[:16]}.npz"

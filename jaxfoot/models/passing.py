@@ -184,7 +184,10 @@ class Passing(nn.Module):
         cast, first = outlook.cast, ~turn.passer.any()
         allowed = (cast.players & ~turn.passer) | (cast.ball & first)
         logits = jax.nn.log_softmax(jnp.where(allowed, scores[:, 0], -1e4))
-        receiver = jnp.argmax(logits + gumbel)
+        # In football an untouched ball is a stoppage or a tracker's error, so it is drawn only
+        # where it is the usual thing.
+        unusual = cast.ball & (logits < -jnp.log(2))
+        receiver = jnp.argmax(jnp.where(unusual, -jnp.inf, logits + gumbel))
         if real is not None:
             receiver = jnp.where(real.receiver >= 0, real.receiver, receiver)
         _, longer, vaguer, keeps, varies = scores[receiver]

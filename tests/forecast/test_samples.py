@@ -57,8 +57,8 @@ def test_the_answers_are_those_of_the_samples(sampled, short_match):
     assert (passes.completed == (passes.team == passes.receiver_team)).all()
 
     (answer,) = sampled.final_third().itertuples()
-    way = short_match.attack_direction(np.array(answer.team == "away", int), sampled.origin[0])
-    balls = sampled.to_frame().query("team == 'ball'").assign(x=lambda table: table.x * way)
+    way = short_match.attack_direction(np.array(answer.team == "away", int), sampled.origin[:1])
+    balls = sampled.to_frame().query("team == 'ball'").assign(x=lambda table: table.x * way[0])
     assert answer.probability == (balls.groupby("sample").x.max() > 17.5).mean()
 
 

@@ -42,6 +42,7 @@ _PACKAGES = (
     "scenes",
     "space",
     "synthetic",
+    "tactics",
     "testing",
     "tracking",
     "training",

@@ -10,6 +10,7 @@ import typer
 
 from jaxfoot import __version__
 from jaxfoot.cli import (
+    board,
     download,
     fill,
     forecasts,
@@ -25,7 +26,18 @@ from jaxfoot.cli.process import log_to_console
 from jaxfoot.errors import JaxfootError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for commands in (report, video, matches, download, passes, forecasts, fill, scoring, training):
+for commands in (
+    report,
+    video,
+    board,
+    matches,
+    download,
+    passes,
+    forecasts,
+    fill,
+    scoring,
+    training,
+):
     app.add_typer(commands.app)
 app.add_typer(runs.app, name="runs")
 

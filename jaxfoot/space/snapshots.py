@@ -8,7 +8,7 @@ from jaxtyping import Array, Float, Int
 
 from jaxfoot.errors import JaxfootError
 from jaxfoot.tracking.jumps import is_jump
-from jaxfoot.tracking.match import Match
+from jaxfoot.tracking.match import Match, Pitch
 from jaxfoot.tracking.resample import sample
 
 TEAM_SIZE = 11
@@ -101,11 +101,16 @@ def take_snapshots(
     )
     keeper_seen = (keeper[rows, lineup.defenders] & (lineup.defenders >= 0)).any(1)
     missing = ~keeper_seen & (lineup.defenders[:, -1] < 0)
-    goal = np.array([match.pitch.length / 2, 0])
-    np.asarray(snapshots.defenders)[missing, -1] = goal + KEEPER_ADVANCE * np.nan_to_num(
-        ball[missing] - goal
-    )
+    np.asarray(snapshots.defenders)[missing, -1] = unseen_keeper(match.pitch, ball[missing])
     return snapshots, lineup
+
+
+def unseen_keeper(
+    pitch: Pitch, ball: Float[np.ndarray, "frames 2"]
+) -> Float[np.ndarray, "frames 2"]:
+    """Where a defending goalkeeper who is out of view is taken to stand."""
+    goal = np.array([pitch.length / 2, 0])
+    return goal + KEEPER_ADVANCE * np.nan_to_num(ball - goal)
 
 
 def _first(rank: Float[np.ndarray, "frames players"]) -> Int[np.ndarray, "frames places"]:

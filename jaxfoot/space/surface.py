@@ -101,6 +101,11 @@ def _passing_team(match: Match, frame: int, team: str | None) -> int:
         if side == NOBODY:
             raise JaxfootError('Neither team has had the ball yet. Choose one, as `team="home"`.')
         return side
+    return find_team(match, team)
+
+
+def find_team(match: Match, team: str) -> int:
+    """HOME or AWAY, from `"home"`, `"away"` or a team's name."""
     names = [name.casefold() for name in (*match.team_names, *TEAMS)]
     if str(team).casefold() not in names:
         choices = ", ".join(dict.fromkeys((*TEAMS, *match.team_names)))

@@ -21,6 +21,8 @@ SUITES = {
     "names": ("accuracy.runs_names", "score the names of runs against SkillCorner's"),
     "value": ("accuracy.value", "score threat, pitch control and the value of runs"),
     "recognition": ("accuracy.recognition", "measure how much of an altered copy is recognised"),
+    "suggestions": ("accuracy.suggestions", "check suggested runs on real play"),
+    "board": ("speed.board", "time the tactics board in a browser, from drag to picture"),
     "pull": ("accuracy.pull", "check pull on simulated and real play"),
 }
 

@@ -57,6 +57,7 @@ def calls(folder: Path, out: Path) -> dict[str, Callable[[], object]]:
         "summarise": lambda: summarise(match),
         "load": jaxfoot.load,
         "model.forecast(at=)": lambda: model.forecast(match, at=5).to_frame(),
+        "model.forecast(samples=20)": lambda: model.forecast(match, at=5, samples=20).to_frame(),
         "model.forecast(every=1)": lambda: model.forecast(match, every=1).to_frame(),
         "plot_forecast": lambda: plot_forecast(model.forecast(match, at=5), out / "forecast.png"),
         "model.fill": partial(model.fill, jaxfoot.read(folder / "gaps.parquet")),

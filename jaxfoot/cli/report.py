@@ -148,7 +148,7 @@ def report(
         title=title,
         **filters,
     )
-    size, count = output.stat().st_size / 1e6, len(contents.runs)
+    size, count = max(output.stat().st_size / 1e6, 0.1), len(contents.runs)
     playable = f", {contents.replays:,} with a replay" * (output.suffix.lower() != ".pdf")
     print(f"Wrote {output} ({size:.1f} MB): {count:,} off-ball run{'s' * (count != 1)}{playable}.")
     if stored and not batch.paths:

@@ -11,6 +11,7 @@ import numpy as np
 
 from jaxfoot.errors import Failures, JaxfootError
 from jaxfoot.filling import without_estimates
+from jaxfoot.report.wording import counted
 from jaxfoot.runs.collection import Runs, combine
 from jaxfoot.runs.detection import check_detected_in, check_usable, runs_in, surroundings
 from jaxfoot.runs.rules import Rules
@@ -42,7 +43,9 @@ class Sources:
         parts = []
         for match in self._usable(partial(check_usable, rules=self._rules)):
             parts.append(runs_in(*self.open(match.name), self._rules, value=True))
-            logger.info("%s: %s off-ball runs", match.name, f"{parts[-1].table.off_ball.sum():,}")
+            logger.info(
+                "%s: %s", match.name, counted(parts[-1].table.off_ball.sum(), "off-ball run")
+            )
         if not parts:
             raise JaxfootError("No match that can hold a run was given. Give at least one.")
         return combine(parts, same_teams).off_ball()  # Numbered as `detect` numbers them.

@@ -7,7 +7,8 @@ import numpy as np
 
 import jaxfoot
 from bench.speed.tables import table
-from jaxfoot.forecast.holders import handovers, holder_of
+from jaxfoot.forecast.batching import holders_in
+from jaxfoot.forecast.holders import from_origin, handovers, holder_of, last_holder
 from jaxfoot.models import ATTACKER, DEFENDER
 from jaxfoot.scenes.origins import scoring_origins
 from jaxfoot.scenes.windows import cut
@@ -43,13 +44,14 @@ def measure(model: jaxfoot.Model, match: jaxfoot.Match, seconds: float) -> dict[
     future = model.draw(scenes, 20, numbers=starts.origin, steps=steps)
     paths = np.where(starts.current[:, None, :, None, None], future.positions, np.nan)
     paths, role = np.concatenate(paths), starts.role.repeat(20, axis=0)
-    received = handovers(np.concatenate(holder_of(future.has_ball)))[2]
+    last = last_holder(holders_in(scenes, protocol))[:, None]
+    received = handovers(np.concatenate(from_origin(last, holder_of(future.has_ball))))[2]
     for name, first in (
         (f"All {seconds:g} s", 0),
         ("The last 4 s", steps - round(4 * protocol.rate)),
     ):
         minutes = len(paths) * (steps - first) / protocol.rate / 60
-        passes = (received >= first).sum() / minutes
+        passes = (received > first).sum() / minutes
         rows[name] = [*movement(paths[:, :, first:], role, match, protocol.rate), passes]
     return rows
 

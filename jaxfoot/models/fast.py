@@ -48,6 +48,8 @@ class Fast(Network):
     scenarios: int = 6
     symmetric: bool = True
     """Whether mirroring a scene in y mirrors the forecast exactly, as suits a pitch."""
+    pitch: tuple[float, float] | None = (105.0, 68.0)
+    """The length and width that samples keep within, unless the single forecast leaves them."""
 
     sees_given_futures: ClassVar[bool] = True
     models_goalkeepers: ClassVar[bool] = True
@@ -84,6 +86,7 @@ class Fast(Network):
             context=self.frames_read,
             horizon=self.horizon,
             patch=self.frames_per_token,
+            pitch=self.pitch,
             dtype=self.dtype,
         )
 

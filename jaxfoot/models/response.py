@@ -17,6 +17,7 @@ OUTPUTS = 7
 """Numbers for each frame that `change_of_velocity` takes."""
 _OWN_NOISE_SECONDS, _SHARED_NOISE_SECONDS = 0.5, 1.0
 _SMOOTHING_SECONDS, _REACTION_SECONDS = 0.2, 0.4
+_BRAKING_METRES = 3.0
 _CORNER = np.array([[[HALF_PITCH, 34]]], np.float32)
 
 
@@ -107,6 +108,18 @@ def change_of_velocity(
     change *= jnp.where(reading.scene.role == BALL, 2.0, 1.0)[:, None, None]
     change += hurries * squash(reading.velocity[:, -frames:], 2)
     return change * jnp.tanh(unseen / _REACTION_SECONDS)
+
+
+def within_lines(
+    paths: Float[Array, "agents frames 2"],
+    expected: Float[Array, "agents frames 2"],
+    pitch: tuple[float, float],
+) -> Float[Array, "agents frames 2"]:
+    """Whoever nears a line slows up at it. Training moves play, so lines are barely learnt."""
+    line = jnp.array(pitch)[None, None] / 2
+    free = jnp.maximum(line - _BRAKING_METRES, expected * jnp.sign(paths))
+    room, beyond = jnp.maximum(line - free, 0.3), jnp.maximum(jnp.abs(paths) - free, 0)
+    return paths - jnp.sign(paths) * (beyond - room * jnp.tanh(beyond / room))
 
 
 def _blur(frames: int, width: float, order: int) -> Float[np.ndarray, "frames frames"]:

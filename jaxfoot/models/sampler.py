@@ -16,7 +16,14 @@ from jaxtyping import Array, Bool, Float, PRNGKeyArray
 from jaxfoot.models.chain import BallPath, Start, ball_path, observe
 from jaxfoot.models.losses import energy_loss
 from jaxfoot.models.passing import Outlook, Passing
-from jaxfoot.models.response import OUTPUTS, Noise, Reading, change_of_velocity, response_features
+from jaxfoot.models.response import (
+    OUTPUTS,
+    Noise,
+    Reading,
+    change_of_velocity,
+    response_features,
+    within_lines,
+)
 from jaxfoot.models.scene import Future, Scene
 from jaxfoot.models.stack import Stack
 from jaxfoot.models.touches import Cast, touch_evidence, who_has_ball
@@ -35,6 +42,7 @@ class Sampler(nn.Module):
     context: int
     horizon: int
     patch: int
+    pitch: tuple[float, float] | None = None
     dtype: DTypeLike = jnp.float32
 
     def setup(self) -> None:
@@ -66,6 +74,7 @@ class Sampler(nn.Module):
         chain, _ = self.passing(outlook, noise.choice, noise.timing)
         plan = ball_path(chain, outlook.start, outlook.paths, outlook.cast, self.rate)
         paths = self.respond(reading, plan, noise)
+        paths = within_lines(paths, outlook.paths, self.pitch) if self.pitch else paths
         ball = ball_path(chain, outlook.start, paths, outlook.cast, self.rate)
         paths = jnp.where(outlook.cast.ball[:, None, None], ball.positions[None], paths)
         present = jnp.broadcast_to(reading.scene.known.any(axis=1)[:, None], paths.shape[:2])

@@ -80,7 +80,7 @@ def _with_sampler(model: Model, options: Mapping[str, Any]) -> Model:
 
 
 def _sizes_of(arrays: list[Scenes], options: dict[str, Any], start: Model) -> dict[str, Any]:
-    """The options, with what plain arrays decide: the agents, and any length not given."""
+    """The options, with what plain arrays decide: the agents, any length, and no pitch."""
     if not arrays:
         return options
     widest = max(arrays, key=lambda scenes: scenes.positions.shape[1])
@@ -92,4 +92,4 @@ def _sizes_of(arrays: list[Scenes], options: dict[str, Any], start: Model) -> di
     sizes = widest.sizes(history, horizon)
     if options.get("agents", sizes["agents"]) != sizes["agents"]:
         raise JaxfootError(f"The scenes hold {sizes['agents']} agents. Leave out `agents=`.")
-    return sizes | options
+    return sizes | ({"pitch": None} if isinstance(network, Fast) else {}) | options

@@ -10,6 +10,7 @@ from jaxfoot.models import Fast, Network, Scene, who_has_ball
 from jaxfoot.models.chain import Chain, Start, ball_path, observe
 from jaxfoot.models.losses import energy_loss
 from jaxfoot.models.passing import Duration
+from jaxfoot.models.response import within_lines
 from jaxfoot.models.touches import Cast
 from jaxfoot.testing import assert_samples_equivariant, random_model, random_scene
 
@@ -112,6 +113,13 @@ def test_a_chain_is_read_back_from_the_ball_that_it_draws():
     # The last pass is still in the air, so its receiver is told by its direction.
     assert (real.receiver.tolist(), int(until)) == ([1, 2, 3, -1], 25)
     assert real.arrives[:2].tolist() == [1, 11] and real.leaves[:2].tolist() == [4, 20]
+
+
+def test_a_sample_keeps_to_the_pitch_unless_the_single_forecast_leaves_it():
+    paths = jnp.array([[[0, 20], [60, -40], [5, 37], [5, 50.0]]])
+    expected = jnp.array([[[9, 9], [40, 35], [5, 37], [5, 37.0]]])
+    kept = within_lines(paths, expected, (105, 68))
+    np.testing.assert_allclose(kept, [[[0, 20], [52.5, -34], [5, 37], [5, 37.3]]], atol=0.02)
 
 
 def test_a_duration_is_drawn_as_often_as_its_likelihood_says():

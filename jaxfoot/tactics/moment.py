@@ -65,6 +65,11 @@ class Moment:
             raise JaxfootError("No player is in view at that moment. Choose another.")
         # Plans rest on these alone, so they are the same whatever the seed and the samples.
         self._usual = situation.futures({}, USUAL_SAMPLES, 0)
+        if not (np.ptp(self._usual.positions, axis=0) > 0).any():
+            raise JaxfootError(
+                f"This `{self.model.arch}` gives only one future, so a what-if would have no "
+                "spread. Use a model that samples, such as the bundled one."
+            )
         line = offside_lines(situation, self._usual.positions).mean(0)
         self._held_line = line - LINE_DOUBT * np.arange(len(line)) / self.model.protocol.rate
 

@@ -79,6 +79,7 @@ def test_a_malformed_request_gets_a_clear_error_and_the_next_an_answer(server, d
         ("/what-if", {}, "period"),
         ("/what-if", drawing | {"rnus": []}, "rnus"),
         ("/what-if", drawing | {"time": 1e300}, "Nothing is tracked"),
+        ("/what-if", drawing | {"time": 1}, "Move on a little"),
         ("/what-if", drawing | {"period": 9}, "Nothing is tracked"),
         ("/what-if", drawing | {"pass_to": [1e9, 0]}, "pass_to"),
         ("/what-if", drawing | {"runs": [run | {"route": []}]}, "A route is"),

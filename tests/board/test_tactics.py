@@ -201,6 +201,18 @@ def test_a_model_that_trained_on_the_play_says_so(moment, bundled):
     assert not moment.trained_on
 
 
+def test_a_model_that_does_not_sample_is_refused(moment, monkeypatch):
+    draw = type(moment.model).draw
+
+    def always_the_first(*arguments):
+        future = draw(*arguments)
+        return type(future)(*(part[:, [0] * 20] for part in future))
+
+    monkeypatch.setattr(type(moment.model), "draw", always_the_first)
+    with pytest.raises(JaxfootError, match="only one future"):
+        Moment(moment.match, 18, model=moment.model)
+
+
 def test_mistakes_are_named(moment, cast, full):
     here = [(0, 0)]
     mistakes = {

@@ -1,5 +1,6 @@
 """One match on the board: the answer to each question that the page asks."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -38,7 +39,8 @@ class Board:
     def __init__(self, match: Match, model: Model) -> None:
         self._match, self._clock = match, MatchClock.of(match)
         frames, protocol = np.arange(len(match.time)), check_model(model).protocol
-        if not (usable := has_history(match, frames, protocol)).any():
+        usable = has_history(match, frames, protocol)
+        if not usable.any():
             raise JaxfootError(
                 f"{match.name} is too short for the board: a forecast needs "
                 f"{protocol.history_seconds:g} s of unbroken tracking. Give a longer file."
@@ -51,6 +53,11 @@ class Board:
 
         @lru_cache(MOMENTS_KEPT)
         def moment(frame: int, team: str | None) -> Moment:
+            if not usable[frame]:
+                raise JaxfootError(
+                    f"A forecast needs {protocol.history_seconds:.0f} s of unbroken tracking, and "
+                    "here it has only just started. Move on a little."
+                )
             return Moment(match, float(match.time[frame]), int(match.period[frame]), model, team)
 
         self._moment_at = moment
@@ -59,10 +66,8 @@ class Board:
         """Compile all that a drag needs, so that the first is as quick as the rest."""
         moment = self._moment_at(self._opening, None)
         self._answer(moment.what_if(samples=USUAL_SAMPLES))
-        try:
-            moment.what_if(Pass((0, 0)), samples=USUAL_SAMPLES).kept  # noqa: B018
-        except JaxfootError:  # There may be no ball to pass.
-            return
+        with suppress(JaxfootError):  # There may be no ball to pass.
+            self._answer(moment.what_if(Pass((0, 0)), samples=USUAL_SAMPLES))
 
     def outline(self) -> Answer:
         """What never changes."""

@@ -144,6 +144,10 @@ function listenToControls(playback, session, stepBy) {
     playback.seek(0);
     playback.play();
   });
+  // After a click, Space should play and the arrows draw, not press that button again.
+  document.querySelector("main").addEventListener("click", ({ target, detail }) => {
+    if (detail && target.matches("button")) byId("board").focus({ preventScroll: true });
+  });
   listen("show-help", "click", () => byId("help").showModal());
   listen("close-help", "click", () => byId("help").close());
   addEventListener(

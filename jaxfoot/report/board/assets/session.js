@@ -87,11 +87,15 @@ function createSession(match, onChange) {
     set({});
   }
 
+  function viewFor(drawing) {
+    if (isChanged(drawing)) return "changed";
+    return state.view === "changed" ? "real" : state.view;
+  }
+
   /** Show a drawing of this moment while it is still being dragged. */
   function sketch(drawing) {
     clearTimeout(timer);
-    const blank = !isChanged(drawing);
-    const view = blank ? (state.view === "changed" ? "real" : state.view) : "changed";
+    const [blank, view] = [!isChanged(drawing), viewFor(drawing)];
     set({
       drawing,
       ...(view !== state.view && { view }),
@@ -114,11 +118,7 @@ function createSession(match, onChange) {
             sample: undefined,
             landmark: undefined,
           };
-          const view = isChanged(here)
-            ? "changed"
-            : state.view === "unchanged"
-              ? "unchanged"
-              : "real";
+          const view = viewFor(here);
           set({ ...fresh, problem: undefined, play, drawing: here, view, ...changes });
           // A scrub passes many moments, and a forecast is only for the one where it stops.
           if (mine === journey) settleSoon(true);

@@ -181,5 +181,12 @@ class WhatIf:
             seconds: How long after the moment.
         """
         step = int(np.abs(self.seconds - seconds).argmin())
+        if step not in self._controls:
+            self._controls[step] = mean_control(self.situation, self.futures, step)
         way = int(self.situation.turn)
-        return mean_control(self.situation, self.futures, step)[::way, ::way]
+        return self._controls[step][::way, ::way].copy()
+
+    @cached_property
+    def _controls(self) -> dict[int, np.ndarray]:
+        """By step. A drag asks for the same unchanged ones again and again."""
+        return {}

@@ -170,13 +170,14 @@ async function start() {
     if (any("play", "zoom")) stage.frame(state.zoom ? aroundThePlay(state) : undefined);
     if (any("play", "unchanged")) fillPlayers(state);
     if (any("play", "unchanged", "changed")) showPanel(state);
-    if (names.some((name) => !QUICK.includes(name))) picture.showPlay(state);
-    picture.showHandles(state);
+    const quick = names.every((name) => QUICK.includes(name));
+    if (!quick) picture.showPlay(state);
+    picture.showHandles(state, playback.time());
     showControls(state, session);
     showStatus(state);
     if (any("play", "view") || (any("unchanged") && state.view !== "real")) {
       loadPlayback(playback, state, any("play", "drawing") ? 0 : playback.time());
-    } else playback.seek(playback.time());
+    } else if (!quick) playback.seek(playback.time());
   });
   const stepBy = (time) => {
     const { play, drawing } = session.state;

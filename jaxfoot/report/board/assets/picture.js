@@ -219,7 +219,7 @@ function createPicture(stage, pitch) {
       ]);
     },
     /** What follows the pointer at once. */
-    showHandles(state) {
+    showHandles(state, time) {
       const handles = handlesOf(state);
       const keyed = ({ id, bend }) =>
         state.keying && id === state.chosen && Boolean(bend) === state.bending;
@@ -230,6 +230,7 @@ function createPicture(stage, pitch) {
         ),
         handles.map((handle) => handleLayer(handle, keyed(handle))),
       ]);
+      for (const layer of upper) layer.draw(time, stage.scale);
     },
   };
 }

@@ -105,7 +105,8 @@ def test_valuing_the_other_team_changes_no_sample(moment, cast):
 
 
 def test_a_pass_flies_at_a_real_pace_to_meet_its_runner(moment, cast):
-    run = Run(cast[1], [place_of(moment, cast[1], -9, 3)])
+    away_from_the_ball = -10 * np.sign(moment.situation.place[0, 1])
+    run = Run(cast[1], [place_of(moment, cast[1], 0, away_from_the_ball)])
     what_if = moment.what_if(run, Pass(run.route[0]), samples=20)
     passer, receiver, kick, meet = what_if.plan.flight
     assert [passer, receiver] == [moment.situation.agent(name) for name in cast[:2]]
@@ -115,6 +116,7 @@ def test_a_pass_flies_at_a_real_pace_to_meet_its_runner(moment, cast):
     speed = np.linalg.norm(np.diff(ball[0, kick : meet + 1], axis=0), axis=-1) / STEP
     assert 5 < speed.mean() < 28
     assert speed[0] > speed[-1]
+    assert np.hypot(*(ball[0, meet] - run.route[0])) < 4
     assert (what_if.futures.holder[:, meet : meet + 2] == receiver).any(1).mean() > 0.8
     (row,) = what_if.next_receiver().itertuples()
     assert f"{row.team}:{row.player}" == cast[1]

@@ -14,7 +14,7 @@ from jaxfoot.errors import JaxfootError
 from jaxfoot.forecast import Model
 from jaxfoot.forecast.storage import DESCRIPTION
 from jaxfoot.kernels.devices import tuning
-from jaxfoot.models import Network, Protocol, build
+from jaxfoot.models import Protocol, build
 from jaxfoot.models.registry import BASELINES
 from jaxfoot.scenes.origins import scoring_origins
 from jaxfoot.training.data import prepare
@@ -44,7 +44,7 @@ def measure(name: str, options: Namespace) -> dict[str, Any]:
         model = _train(name, options)
     if model.arch != name:
         raise JaxfootError(f"The model given for the row {name} is a `{model.arch}`.")
-    samples = SAMPLES if type(model.network).sample is not Network.sample else None
+    samples = SAMPLES if model.network.has_sampler else None
     scores = model.evaluate(options.test, "all", samples=samples)
     if scores["trained_on"]:
         raise JaxfootError(f"{name} was trained on {scores['trained_on'][0]}, which is in --test.")

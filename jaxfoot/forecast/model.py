@@ -93,7 +93,7 @@ class Model(Predictor):
         if names and self.task != "all":
             raise JaxfootError(f"Given agents need a model trained for all tasks, not {self.task}.")
         if waypoints:
-            self._require_gap_filling("A waypoint")
+            self.require_gap_filling("A waypoint")
             if len(origins) != 1:
                 raise JaxfootError("Waypoints belong to one forecast. Give a time with `at=`.")
         sampling = Sampling.asked_for(self, samples, seconds, seed, len(origins))
@@ -174,10 +174,11 @@ class Model(Predictor):
         >>> int(jaxfoot.load().fill(match).filled.sum())  # Nobody is missing in this one.
         0
         """
-        self._require_gap_filling("Gap filling")
+        self.require_gap_filling("Gap filling")
         return gaps.fill(self, read(match), whole)
 
-    def _require_gap_filling(self, feature: str) -> None:
+    def require_gap_filling(self, feature: str) -> None:
+        """Refuse a feature that needs predictions between known positions, if it has none."""
         if not (self.network.fills_gaps and self.task == "all"):
             raise JaxfootError(
                 f"{feature} needs a network that fills gaps, trained for all tasks, such as the "

@@ -9,13 +9,13 @@ from jaxtyping import Array, Bool, Float, PRNGKeyArray
 
 from jaxfoot.errors import JaxfootError
 from jaxfoot.models.blocks import check_heads
-from jaxfoot.models.features import token_features
+from jaxfoot.models.features import norm, token_features
 from jaxfoot.models.losses import PathError, prediction_loss
 from jaxfoot.models.motion import coast
 from jaxfoot.models.network import Network
 from jaxfoot.models.response import Noise, Reading
 from jaxfoot.models.sampler import Sampler
-from jaxfoot.models.scene import BALL, AnyArray, Future, Prediction, Scene, distance
+from jaxfoot.models.scene import BALL, AnyArray, Future, Prediction, Scene
 from jaxfoot.models.stack import Stack
 from jaxfoot.models.touches import Cast
 
@@ -174,7 +174,7 @@ class Fast(Network):
             total += self.sampler.loss(reading, mirror * truth, scored, self.make_rng("sample"))
         if self.has_sampler and self.lesson_chains:
             lesson = self.sampler.mean_ball(reading, self.make_rng("sample"), self.lesson_chains)
-            miss = distance(prediction.positions[:, -self.horizon :], lesson[None] * mirror)
+            miss = norm(prediction.positions[:, -self.horizon :] - lesson[None] * mirror)
             # With futures given, the single forecast is the better informed of the two.
             asked = Cast.of(reading.scene).ball[:, None] & ~scene.known[:, self.history :].any()
             total += _LESSON_WEIGHT * jnp.sum(miss, where=asked & scored[:, -self.horizon :])

@@ -139,9 +139,5 @@ class Moment:
 
 def check_model(model: Model) -> Model:
     """Refuse a model that cannot respond to a drawn path."""
-    if not (model.network.fills_gaps and model.task == "all"):
-        raise JaxfootError(
-            "A drawn run needs a network that fills gaps, trained for all tasks, such as the "
-            f"bundled one; this is `{model.arch}` for {model.task}."
-        )
+    model.require_gap_filling("A drawn run")
     return model

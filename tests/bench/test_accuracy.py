@@ -8,6 +8,7 @@ from bench.accuracy.real_tables import between
 SMALL = "batch = 1\n[network]\nwidth = 8\n"
 
 
+@pytest.mark.slow
 def test_both_tables_run_and_keep_their_rows(short_match_file, tmp_path, capsys):
     import jaxfoot
     from jaxfoot.synthetic import simulate

@@ -1,9 +1,12 @@
 import json
 
+import pytest
+
 from bench.__main__ import main
 from bench.speed.interfaces import ON_ANY_NUMBER, ON_ONE_MATCH, WITHOUT_INPUT
 
 
+@pytest.mark.slow
 def test_the_quick_suite_times_commands_kloppy_and_functions(tmp_path):
     main(["interfaces", "--quick", "--json", str(tmp_path / "rows.json")])
     rows = {row["name"]: row for row in json.loads((tmp_path / "rows.json").read_text())}

@@ -29,6 +29,7 @@ TINY = QUICK._replace(
 )
 
 
+@pytest.mark.slow
 def test_the_command_writes_rows_tables_and_charts(tmp_path, monkeypatch, capsys):
     # Beside other tests, PyTorch's threads would spin waiting for each other.
     pytest.importorskip("torch").set_num_threads(1)

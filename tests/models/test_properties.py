@@ -108,7 +108,8 @@ def test_gradients_are_finite_at_zero_error_and_under_full_masks(name):
     def gradient(variables, scene, scored):
         own = jax.lax.stop_gradient(network.apply(variables, scene))
         truth = scene.zeroed().positions.at[:, 8:].set(own)
-        return network.apply(variables, scene, truth, scored, method="loss")
+        rngs = {"sample": jax.random.key(0)}
+        return network.apply(variables, scene, truth, scored, method="loss", rngs=rngs)
 
     nothing = jnp.zeros_like(scene.known)
     blind = Scene(scene.positions * jnp.nan, nothing, scene.role)

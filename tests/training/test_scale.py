@@ -29,6 +29,7 @@ def finished(process):
     assert process.returncode == 0, output
 
 
+@pytest.mark.slow
 def test_four_devices_follow_one(tiny, tmp_path):
     finished(
         tiny.start(tmp_path, env=os.environ | {"JAX_PLATFORMS": "cpu", "JAX_NUM_CPU_DEVICES": "4"})
@@ -36,6 +37,7 @@ def test_four_devices_follow_one(tiny, tmp_path):
     assert_follows(tiny, tmp_path)
 
 
+@pytest.mark.slow
 def test_two_processes_on_loopback_follow_one(tiny, tmp_path):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
@@ -63,6 +65,7 @@ def as_accelerator(monkeypatch):
     _compiled.cache_clear()
 
 
+@pytest.mark.slow
 def test_accumulation_and_an_accelerators_choices_change_only_rounding(
     tiny, tmp_path, as_accelerator
 ):

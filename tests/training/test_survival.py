@@ -26,6 +26,7 @@ def assert_ends_as_the_unbroken_run(tiny, folder):
     pd.testing.assert_frame_equal(ours, unbroken)
 
 
+@pytest.mark.slow
 def test_killed_during_a_save_and_between_saves_it_ends_with_the_same_weights(tiny, tmp_path):
     for moment in ("40.orbax-checkpoint-tmp*/state*", "80"):
         process = tiny.start(tmp_path)

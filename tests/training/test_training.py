@@ -162,11 +162,12 @@ def test_bad_settings_get_a_message_and_no_folder(cli, tiny, tmp_path, text, mes
     assert status == 2 and message in err and not (tmp_path / "m").exists()
 
 
-def test_every_shipped_recipe_is_valid(request):
+def test_every_shipped_recipe_is_valid(request, bundled):
     recipes = list((request.config.rootpath / "configs").glob("*.toml"))
     assert recipes
     for recipe in recipes:
-        start, settings = plan(None, recipe, {}, None, [])
+        init = bundled if "`--init`" in recipe.read_text() else None
+        start, settings = plan(None, recipe, {}, init, [])
         assert settings.horizon == start.protocol.horizon
 
 

@@ -57,7 +57,8 @@ class Moment:
         model: Model | None = None,
         team: str | None = None,
     ) -> None:
-        self.match, self.model = read(match), check_model(model or load())
+        self.match, self.model = read(match), model or load()
+        self.model.require_gap_filling("A drawn run")
         self.frame = origin_at(self.match, period, at, self.model.protocol)
         side = None if team is None else find_team(self.match, team)
         self.situation = situation = Situation(self.match, self.frame, self.model, side)
@@ -135,9 +136,3 @@ class Moment:
         if (run := best_run(situation, player, trial, self._held_line, directions)) is None:
             raise JaxfootError("No run gets that player onside in time. Choose another.")
         return Suggestion(run, self.what_if(*changes, run, samples=samples, seed=seed))
-
-
-def check_model(model: Model) -> Model:
-    """Refuse a model that cannot respond to a drawn path."""
-    model.require_gap_filling("A drawn run")
-    return model

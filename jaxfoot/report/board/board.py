@@ -25,7 +25,6 @@ from jaxfoot.report.video.scenes import MatchScenes, Style
 from jaxfoot.runs.detection import surroundings
 from jaxfoot.scenes.origins import has_history
 from jaxfoot.tactics import PACES, Moment, Pass, WhatIf
-from jaxfoot.tactics.moment import check_model
 from jaxfoot.tracking.match import HOME, Match
 from jaxfoot.tracking.resample import SAME_INSTANT, frame_at, tracked_frame
 
@@ -38,7 +37,8 @@ class Board:
 
     def __init__(self, match: Match, model: Model) -> None:
         self._match, self._clock = match, MatchClock.of(match)
-        frames, protocol = np.arange(len(match.time)), check_model(model).protocol
+        model.require_gap_filling("A drawn run")
+        frames, protocol = np.arange(len(match.time)), model.protocol
         usable = has_history(match, frames, protocol)
         if not usable.any():
             raise JaxfootError(

@@ -1,1 +1,1 @@
-"""The same work in PyTorch and SciPy."""
+"""The same work in PyTorch, ONNX Runtime, OpenVINO, NumPy and SciPy."""

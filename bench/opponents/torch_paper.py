@@ -1,23 +1,9 @@
 """`paper` in PyTorch, from its stock Transformer layers: the opponent, and a check on our model."""
 
-from typing import Any
-
-import numpy as np
 import torch
 from torch import Tensor, nn
 
-from jaxfoot.models import Paper
-from jaxfoot.models.blocks import time_encoding
-
-_NAMES = {
-    "self_in": "self_attn.in_proj_",
-    "self_out": "self_attn.out_proj.",
-    "self_norm": "norm1.",
-    "cross_out": "multihead_attn.out_proj.",
-    "cross_norm": "norm2.",
-    "feed_in": "linear1.",
-    "feed_out": "linear2.",
-}
+from bench.opponents.problem import Problem
 
 
 class TorchPaper(nn.Module):
@@ -27,8 +13,9 @@ class TorchPaper(nn.Module):
     attention. The benchmarks grant it that; our side always masks.
     """
 
-    def __init__(self, network: Paper, params: dict[str, Any], masked: bool = True) -> None:
+    def __init__(self, problem: Problem, masked: bool = True) -> None:
         super().__init__()
+        network = problem.sizes
         self.history, self.horizon, self.scale = network.history, network.horizon, network.scale
         self.masked, width = masked, network.width
         shape = width, network.heads, network.hidden, network.dropout
@@ -40,9 +27,8 @@ class TorchPaper(nn.Module):
         self.decoder_temporal_1 = nn.TransformerDecoderLayer(*shape, batch_first=True)
         self.decoder_social = nn.TransformerEncoderLayer(*shape, batch_first=True)
         self.head_in, self.head_out = nn.Linear(width, width), nn.Linear(width, 2)
-        encoding = torch.tensor(time_encoding(self.history, width))
-        self.register_buffer("encoding", encoding, persistent=False)
-        self.load_state_dict(_state(params, network.heads))
+        self.register_buffer("encoding", torch.empty(self.history, width))
+        self.load_state_dict({name: torch.tensor(x) for name, x in problem.weights.items()})
 
     def forward(self, positions: Tensor, known: Tensor, role: Tensor) -> Tensor:
         positions = torch.where(known[..., None], positions, 0)
@@ -82,30 +68,3 @@ class TorchPaper(nn.Module):
         x = x.unflatten(0, (scenes, -1)).transpose(1, 2).flatten(0, 1)
         x = layer(x, src_key_padding_mask=absent)
         return x.unflatten(0, (scenes, frames)).transpose(1, 2).flatten(0, 1)
-
-
-def _state(params: dict[str, Any], heads: int) -> dict[str, Tensor]:
-    """Our weights under PyTorch's names."""
-    layers: dict[str, list[dict[str, Any]]] = {}
-    for name, block in params.items():
-        if "kernel" in block:
-            layers[f"{name}."] = [block]
-            continue
-        layers |= {f"{name}.{_NAMES[part]}": [block[part]] for part in block if part in _NAMES}
-        layers[f"{name}.norm{3 if 'cross_in' in block else 2}."] = [block["feed_norm"]]
-        if "cross_in" in block:
-            layers[f"{name}.multihead_attn.in_proj_"] = [block["cross_query"], block["cross_in"]]
-    width = len(params["embed_out"]["bias"])
-    # Our heads take a projection's columns in turn, and PyTorch's take them in runs.
-    by_head = np.arange(3 * width).reshape(3, -1, heads).swapaxes(1, 2).ravel()
-    state = {}
-    for prefix, parts in layers.items():
-        weight = np.concatenate([np.asarray(p.get("kernel", p.get("scale"))).T for p in parts])
-        bias = np.concatenate([part["bias"] for part in parts])
-        if prefix.endswith("in_proj_"):
-            weight, bias = weight[by_head], bias[by_head]
-        elif prefix.endswith("out_proj."):
-            weight = weight[:, by_head[:width]]
-        state[f"{prefix}weight"] = torch.tensor(np.ascontiguousarray(weight))
-        state[f"{prefix}bias"] = torch.tensor(bias)
-    return state

@@ -3,14 +3,18 @@
 from pathlib import Path
 from typing import Any
 
-from bench.speed.tables import Results, duration, times
+from bench.speed.tables import Results, outcome
 from jaxfoot.files import atomic
 from jaxfoot.report.pitch import BLUE, GREEN, GREY, VERMILION, new_figure
 
 COLOURS = {"paper": BLUE, "fast": VERMILION, "jaxfoot": GREEN, "baller2vec": GREY}
 PANELS = {
-    "The same network in JAX, against PyTorch": ("latency-paper", "batch-paper", "train-paper"),
-    "A smaller network, against FootBots in PyTorch": ("latency-fast", "train-fast"),
+    "The same network in JAX, against its best peer": (
+        "latency-paper",
+        "batch-paper",
+        "train-paper",
+    ),
+    "A smaller network, against FootBots in the best peer": ("latency-fast", "train-fast"),
     "Against baller2vec++ in JAX": ("paper-vs-baller2vec", "fast-vs-baller2vec"),
     "Joint futures, against baller2vec++'s": ("sample-vs-baller2vec",),
     "Clustering runs, against SciPy": ("assign", "cluster"),
@@ -27,18 +31,15 @@ def draw_ratios(results: Results, path: Path) -> None:
         if measured.keys() & names
     }
     heights = [len(rows) for rows in panels.values()]
-    figure = new_figure(8, 0.5 + 0.32 * sum(heights) + 0.4 * len(heights))
+    figure = new_figure(8, 0.5 + 0.42 * sum(heights) + 0.4 * len(heights))
     grid = figure.subplots(len(panels), squeeze=False, height_ratios=heights)
     for axes, (title, rows) in zip(grid[:, 0], panels.items(), strict=True):
         ratios = [row["ratio"] for row in rows]
         names = [f"{row['ours']}: {row['job']}".removeprefix("jaxfoot: ") for row in rows]
         bars = axes.barh(names, ratios, 0.7, color=[COLOURS[row["ours"]] for row in rows])
-        notes = [
-            f"{times(row['ratio'])}   {duration(row['ours_s'])} against {duration(row['theirs_s'])}"
-            for row in rows
-        ]
-        axes.bar_label(bars, notes, padding=5, fontsize=9)
-        axes.set(xlim=(0, 1.6 * max(ratios)), ylim=(len(rows) - 0.5, -0.5), xticks=[])
+        notes = [outcome(row).replace(": ", "\n", 1) for row in rows]
+        axes.bar_label(bars, notes, padding=5, fontsize=8)
+        axes.set(xlim=(0, 2.1 * max(ratios)), ylim=(len(rows) - 0.5, -0.5), xticks=[])
         axes.set_title(title, loc="left", fontsize=10, fontweight="bold")
         axes.tick_params(length=0)
         axes.spines[["top", "right", "bottom"]].set_visible(False)

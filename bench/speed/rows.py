@@ -1,9 +1,14 @@
 """The rows of the speed table: our side, the opponent's best, and the ratio of their times."""
 
-from collections.abc import Callable
+from contextlib import ExitStack
+from copy import copy
+from functools import cached_property
+from statistics import median_low
 from typing import Any, NamedTuple
 
-from bench.measuring import fastest, host_bytes
+from bench.measuring import fastest
+from bench.memory import host_bytes
+from bench.opponents.peers import Peers
 from bench.speed import ours, sampling
 from bench.speed.operations import forward_operations
 from bench.speed.workload import Workload
@@ -24,14 +29,14 @@ class Row(NamedTuple):
 
     @property
     def needs_torch(self) -> bool:
-        return self.theirs == "PyTorch"
+        return self.theirs in ("PyTorch", "the best peer")
 
 
 ROWS = {
-    "latency-paper": Row("one scene", "paper", "PyTorch", 1.6),
-    "batch-paper": Row("a batch", "paper", "PyTorch", 1.6),
+    "latency-paper": Row("one scene", "paper", "the best peer", 1.6),
+    "batch-paper": Row("a batch", "paper", "the best peer", 1.6),
     "train-paper": Row("a training step", "paper", "PyTorch", 3),
-    "latency-fast": Row("one scene", "fast", "PyTorch", 25),
+    "latency-fast": Row("one scene", "fast", "the best peer", 25),
     "train-fast": Row("a training step", "fast", "PyTorch", 60),
     "paper-vs-baller2vec": Row("one scene", "paper", "baller2vec++", 130),
     "fast-vs-baller2vec": Row("one scene", "fast", "baller2vec++", 2000),
@@ -42,7 +47,7 @@ ROWS = {
     "paper-vs-published": Row("one scene", "paper", "baller2vec++, published size", None),
     "paper-vs-teacher-forced": Row("one scene", "paper", "baller2vec++, teacher-forced", None),
     "sample-vs-small": Row("20 samples", "fast", "baller2vec++, as in Table 2", None),
-    "forecast-fast": Row("match to result", "fast", "PyTorch", None),
+    "forecast-fast": Row("match to result", "fast", "the best peer", None),
 }
 
 
@@ -53,14 +58,25 @@ class Table:
         self.workload = workload
         self.opponents: dict[tuple[str, str], tuple[Side, dict[str, float | str]]] = {}
         self.sides: dict[tuple[str, str], Side] = {}
+        self.resources = ExitStack()
+
+    def close(self) -> None:
+        """End the opponents' processes."""
+        self.resources.close()
+
+    @cached_property
+    def peers(self) -> Peers:
+        work = self.workload
+        return self.resources.enter_context(Peers(work.paper, work.agents, not work.quick))
 
     def measure(self, name: str) -> dict[str, Any]:
         row = ROWS[name]
         mine, theirs, trials = self._kernels(row) if row.is_kernel else self._networks(row)
-        take_turns([mine, theirs], self.workload.seconds)
+        mine, theirs, ratios = median_run(mine, theirs, self.workload)
         precision = tuning().precision if row.job == "a training step" else "float32"
         result = {"name": name, "ours_s": mine.median_s, "theirs_s": theirs.median_s}
         result |= {"ratio": theirs.median_s / mine.median_s, "goal": row.goal, "job": row.job}
+        result |= {"ratios": ratios, "lowest": min(ratios), "highest": max(ratios)}
         result |= {"precision": precision, "operations": self._operations(row), "trials": trials}
         for who, side in ("ours", mine), ("theirs", theirs):
             result |= {
@@ -81,7 +97,7 @@ class Table:
         return Side(row.ours, mine), Side(row.theirs, theirs), {}
 
     def _networks(self, row: Row) -> tuple[Side, Side, dict]:
-        # PyTorch has no reader, so it starts from a scene even where we start from a match.
+        # A peer has no reader, so it starts from a scene even where we start from a match.
         against = row.job.replace("match to result", "one scene"), row.theirs
         if against not in self.opponents:
             self.opponents[against] = fastest(self._theirs(*against), self.workload.seconds / 4)
@@ -108,11 +124,9 @@ class Table:
     def _theirs(self, job: str, name: str) -> list[Side]:
         work = self.workload
         if name == "PyTorch":
-            from bench.opponents import torch_sides
-
-            ways: Callable[..., list[Side]]
-            ways = torch_sides.training if job == "a training step" else torch_sides.forecasting
-            return ways(work.paper, self._scenes(job), work.agents, compiled=not work.quick)
+            return self.peers.training(self._scenes(job))
+        if name == "the best peer":
+            return self.peers.forecasting(self._scenes(job))
         if name.endswith("teacher-forced"):
             return [ours.teacher_forcing(name, work.baller2vec, work.agents)]
         network = work.published if name.endswith("published size") else work.baller2vec
@@ -131,6 +145,16 @@ class Table:
         if row.job == "a training step":
             return 3 * scenes * forward_operations(network, network.protocol.usual_agents)
         return scenes * forward_operations(network, self.workload.agents)
+
+
+def median_run(mine: Side, theirs: Side, work: Workload) -> tuple[Side, Side, list[float]]:
+    """Both sides as in the run with the median ratio (the lower of two), and every run's ratio."""
+    runs = []
+    for _ in range(work.runs):
+        take_turns([mine, theirs], work.seconds)
+        runs.append((copy(mine), copy(theirs)))
+    ratios = [other.median_s / our.median_s for our, other in runs]
+    return *runs[ratios.index(median_low(ratios))], ratios
 
 
 def _peak_bytes(side: Side) -> int | None:

@@ -3,6 +3,7 @@
 import argparse
 import json
 from collections.abc import Collection
+from contextlib import closing
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -34,16 +35,21 @@ def main(arguments: list[str]) -> None:
         metavar="NAME",
         help=f"some of: {', '.join([*PARTS, *GROUPS])}",
     )
+    parser.add_argument(
+        "--runs", type=int, default=1, metavar="N", help="report each row's median of N runs"
+    )
     parser.add_argument("--json", type=Path, metavar="FILE", help="write the rows with a goal")
     parser.add_argument(
         "-o", "--out", type=Path, metavar="DIR", help="write the tables, charts and all figures"
     )
     options = parser.parse_args(arguments)
+    if options.runs < 1:
+        parser.error(f"--runs takes 1 or more, not {options.runs}.")
     if options.json:
         check_output(options.json, [".json"])
 
     names = {name for chosen in options.only for name in GROUPS.get(chosen, [chosen])}
-    workload = QUICK if options.quick else Workload()
+    workload = (QUICK if options.quick else Workload())._replace(runs=options.runs)
     one_device_per_core()
     results = measure(workload, names)
     print(tables.markdown(results))
@@ -58,21 +64,22 @@ def measure(
 ) -> dict[str, Any]:
     """The named rows and sweeps, with the machine and its matrix-product peak."""
     table, rows, peaks = table or Table(workload), [], {}
-    for name in (name for name in ROWS if name in names):
-        if ROWS[name].needs_torch and not find_spec("torch"):
-            progress(f"{name}: skipped, as PyTorch is missing. Install jaxfoot[bench].")
-            continue
-        progress(f"{name}...")
-        row = table.measure(name)
-        progress(f"  {row['ratio']:.2f}x: {row['ours_s']:.6f} s against {row['theirs_s']:.6f} s")
-        rows.append(row)
-        if row["operations"] and row["precision"] not in peaks:
-            peaks[row["precision"]] = matrix_peak(row["precision"], workload.seconds / 4)
+    with closing(table):
+        for name in (name for name in ROWS if name in names):
+            if ROWS[name].needs_torch and not find_spec("torch"):
+                progress(f"{name}: skipped, as PyTorch is missing. Install jaxfoot[bench].")
+                continue
+            progress(f"{name}...")
+            row = table.measure(name)
+            progress(f"  {tables.outcome(row)}")
+            rows.append(row)
+            if row["operations"] and row["precision"] not in peaks:
+                peaks[row["precision"]] = matrix_peak(row["precision"], workload.seconds / 4)
     if "sweeps" in names:
         progress("sweeps...")
     sweeps = sweep(workload) if "sweeps" in names else []
     about = {"machine": machine.describe(), "quick": workload.quick, "batch": workload.batch}
-    return about | {"rows": rows, "peaks": peaks, "sweeps": sweeps}
+    return about | {"runs": workload.runs, "rows": rows, "peaks": peaks, "sweeps": sweeps}
 
 
 def save(results: dict[str, Any], folder: Path) -> None:

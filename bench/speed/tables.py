@@ -11,6 +11,8 @@ def markdown(results: Results) -> str:
     heading = f"Measured on {versions.pop('hardware')}; "
     heading += ", ".join(f"{name} {number}" for name, number in versions.items())
     heading += f". A batch or a training step has {results['batch']} scenes."
+    if results["runs"] > 1:
+        heading += f" A ratio is the median of {results['runs']} runs, with the lowest and highest."
     if results["quick"]:
         heading += " This is a quick run, whose figures mean nothing."
     tables = (_ratios, _details, _trials, _shares, _sweeps)
@@ -31,6 +33,16 @@ def times(ratio: float) -> str:
     return f"{ratio:,.{0 if ratio >= 100 else 1 if ratio >= 10 else 2}f}x"
 
 
+def outcome(row: Results) -> str:
+    """The ratio, both times and the opponent that was fastest."""
+    both = f"{duration(row['ours_s'])} against {duration(row['theirs_s'])}"
+    return f"{times(row['ratio'])}{_spread(row)}   {both}: {row['theirs']}"
+
+
+def _spread(row: Results) -> str:
+    return f" ({times(row['lowest'])} to {times(row['highest'])})" if row["ratios"][1:] else ""
+
+
 def _ratios(results: Results) -> str:
     def goal(row: Results) -> str:
         missed = row["goal"] and row["ratio"] < row["goal"]
@@ -42,12 +54,12 @@ def _ratios(results: Results) -> str:
             duration(row["ours_s"]),
             row["theirs"],
             duration(row["theirs_s"]),
-            f"**{times(row['ratio'])}**",
+            f"**{times(row['ratio'])}**{_spread(row)}",
             goal(row),
         )
         for row in results["rows"]
     ]
-    return table(["Row", "Ours", "Against", "Theirs", "Ratio", "Goal"], rows)
+    return table(["Row", "Ours", "Fastest opponent", "Theirs", "Ratio", "Goal"], rows)
 
 
 def _details(results: Results) -> str:

@@ -29,6 +29,8 @@ class Workload(NamedTuple):
     batch: int = 32
     seconds: float = 2.0
     """Of timed calls for each side of a row."""
+    runs: int = 1
+    """Times that a row's turns are taken. The run with the median ratio is reported."""
     quick: bool = False
     """Leaves out torch.compile, and takes few runs for `assign` and `cluster`."""
     batches: tuple[int, ...] = (1, 32, 128)

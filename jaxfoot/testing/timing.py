@@ -29,6 +29,14 @@ class Side:
             self.first_s = _seconds(self.call)
         return self
 
+    def turn(self, seconds: float) -> list[float]:
+        """The time of each call, of as many as start within `seconds`, and at least one."""
+        times = [_seconds(self.call)]
+        deadline = time.perf_counter() + seconds - times[0]
+        while time.perf_counter() < deadline:
+            times.append(_seconds(self.call))
+        return times
+
     @property
     def median_s(self) -> float:
         return float(np.median(self.samples))
@@ -50,10 +58,7 @@ def take_turns(sides: Sequence[Side], seconds: float, rounds: int = ROUNDS) -> N
     for _ in range(rounds):
         for side in sides:
             time.sleep(SETTLE_SECONDS)
-            turn = [_seconds(side.call)]
-            deadline = time.perf_counter() + seconds / rounds - turn[0]
-            while time.perf_counter() < deadline:
-                turn.append(_seconds(side.call))
+            turn = side.turn(seconds / rounds)
             # A turn's first call finds the caches full of the other side's data.
             side.samples += [taken / side.repeats for taken in turn[1:] or turn]
 

@@ -10,11 +10,12 @@ from bench.measuring import fastest
 from bench.speed import sampling
 from bench.speed import suite as speed
 from bench.speed.operations import forward_operations
+from bench.speed.rows import median_run
 from bench.speed.workload import QUICK
 from jaxfoot.kernels.devices import CPU
 from jaxfoot.models import Baller2vec, Fast, Paper
 from jaxfoot.testing.latency import with_timing_weights
-from jaxfoot.testing.timing import Side, take_turns
+from jaxfoot.testing.timing import ROUNDS, Side, take_turns
 
 SAMPLER = Baller2vec(2, 1, agents=2, width=8, heads=2, hidden=8, layers=1)
 TINY = QUICK._replace(
@@ -31,22 +32,25 @@ TINY = QUICK._replace(
 
 @pytest.mark.slow
 def test_the_command_writes_rows_tables_and_charts(tmp_path, monkeypatch, capsys):
+    pytest.importorskip("torch")
     # Beside other tests, PyTorch's threads would spin waiting for each other.
-    pytest.importorskip("torch").set_num_threads(1)
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
     monkeypatch.setattr(speed, "QUICK", TINY)
     monkeypatch.setattr(speed, "one_device_per_core", lambda: None)
     names = ["latency-paper", "train-fast", "fast-vs-baller2vec"]
     outputs = ["--json", str(tmp_path / "rows.json"), "-o", str(tmp_path)]
-    main(["speed", "--quick", *outputs, "--only", *names, "sweeps"])
+    main(["speed", "--quick", "--runs", "3", *outputs, "--only", *names, "sweeps"])
 
     rows = json.loads((tmp_path / "rows.json").read_text())
     assert [row["name"] for row in rows] == names
     for row in rows:
         assert row["ratio"] == pytest.approx(row["theirs_s"] / row["ours_s"])
+        assert [row["lowest"], row["ratio"], row["highest"]] == sorted(row["ratios"])
         assert row["ours_p95_s"] >= row["ours_s"]
     printed = capsys.readouterr().out
     assert printed == (tmp_path / "speed.md").read_text()
-    assert "Share of peak" in printed
+    assert "Share of peak" in printed and "median of 3 runs" in printed
+    assert rows[0]["theirs"] in rows[0]["trials"] and rows[0]["theirs"] in printed
     assert {path.name for path in tmp_path.glob("*.png")} == {"speed.png", "sweeps.png"}
 
 
@@ -83,6 +87,14 @@ def test_the_fastest_opponent_is_kept_and_a_broken_one_is_named(monkeypatch):
     best, trials = fastest([taking(3), Side("broken", lambda: 1 / 0), taking(2)], seconds=0)
     assert (best.label, trials["3 s"]) == ("2 s", 3)
     assert "ZeroDivisionError" in trials["broken"]
+
+
+def test_the_run_with_the_median_ratio_is_reported():
+    mine, theirs = Side("ours", list), Side("theirs", list)
+    times = iter(np.repeat([6, 2, 8, 4], ROUNDS))
+    mine.turn, theirs.turn = lambda seconds: [2], lambda seconds: [next(times)]
+    mine, theirs, ratios = median_run(mine, theirs, TINY._replace(runs=4))
+    assert (mine.median_s, theirs.median_s, ratios) == (2, 4, [3, 1, 4, 2])
 
 
 def test_papers_operations_are_those_counted_by_hand():

@@ -5,6 +5,7 @@ import pytest
 torch = pytest.importorskip("torch")
 
 from bench.opponents.torch_paper import TorchPaper  # noqa: E402
+from bench.opponents.translation import problem_for  # noqa: E402
 from jaxfoot.models import Paper, Scene  # noqa: E402
 from jaxfoot.testing import random_scene  # noqa: E402
 from jaxfoot.testing.latency import complete_scenes, with_timing_weights  # noqa: E402
@@ -20,7 +21,7 @@ def test_stock_layers_with_our_weights_give_our_forecasts(masked):
         scenes.known[1, 4] = False
     with jax.default_matmul_precision("highest"):
         ours = with_timing_weights(network).predict(scenes).positions
-    model = TorchPaper(network, with_timing_weights(network).params, masked).eval()
+    model = TorchPaper(problem_for(network, 2, 21), masked).eval()
     with torch.no_grad():
         theirs = model(*map(torch.from_numpy, scenes)).numpy()
 

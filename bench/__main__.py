@@ -11,6 +11,7 @@ SUITES = {
     "speed": ("speed.suite", "time jaxfoot beside PyTorch, baller2vec++ and SciPy"),
     "twins": ("speed.twins", "measure what each tuned twin gains, end to end"),
     "interfaces": ("speed.interfaces", "time each command and public function, cold and warm"),
+    "exported": ("speed.exported", "time exported models in ONNX Runtime, OpenVINO and JAX"),
     "scale": ("speed.scale", "train on 243 simulated matches"),
     "gpu": ("speed.gpu", "check an accelerator against the CPU, and take its figures"),
     "accuracy": ("accuracy.suite", "reproduce the paper's two tables"),

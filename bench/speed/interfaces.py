@@ -22,6 +22,7 @@ SIZES = ("clip", "match", "ten")
 # A word with @ names a file among the inputs, and MATCHES stands for all their matches.
 WITHOUT_INPUT = {"--help": "--help", "download": "download", "demo": "demo", "latency": "latency"}
 WITHOUT_INPUT["board --help"] = "board --help"  # It never ends: `python -m bench board` times it.
+WITHOUT_INPUT["export"] = "export -o out.onnx"
 ON_ONE_MATCH = {
     "import, from CSV": "import @match.csv -o out.parquet",
     "forecast --at": "forecast MATCHES --at 5 -o out.csv",

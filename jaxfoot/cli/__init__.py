@@ -12,6 +12,7 @@ from jaxfoot import __version__
 from jaxfoot.cli import (
     board,
     download,
+    export,
     fill,
     forecasts,
     matches,
@@ -37,6 +38,7 @@ for commands in (
     fill,
     scoring,
     training,
+    export,
 ):
     app.add_typer(commands.app)
 app.add_typer(runs.app, name="runs")

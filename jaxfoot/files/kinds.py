@@ -62,3 +62,4 @@ CLIPS = Kind(
     rb".*?<group>Period</group>.*?<group>Run</group>",
 )
 VOCABULARY = Kind("vocabulary", (".json",), opening=rb'\{\s*"version": \d+,.*?"controls": \[')
+EXPORTED_MODEL = Kind("model for other runtimes", (".onnx", ".stablehlo"))

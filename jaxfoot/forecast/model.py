@@ -10,6 +10,7 @@ from jaxfoot.errors import JaxfootError
 from jaxfoot.files import PathLike
 from jaxfoot.forecast import evaluation, gaps
 from jaxfoot.forecast.conditions import Waypoints, by_who, conditioned
+from jaxfoot.forecast.export import Exported, export
 from jaxfoot.forecast.metrics import Measure
 from jaxfoot.forecast.predictor import Predictor
 from jaxfoot.forecast.result import Forecast, rows_of
@@ -176,6 +177,21 @@ class Model(Predictor):
         """
         self.require_gap_filling("Gap filling")
         return gaps.fill(self, read(match), whole)
+
+    def export(
+        self, path: PathLike, *, agents: int | None = None, overwrite: bool = False
+    ) -> Exported:
+        """Write the single forecast as a file that runs without jaxfoot, if it agrees with `apply`.
+
+        Args:
+            path: Ends in `.onnx`, which needs the `onnx` extra, or in `.stablehlo`.
+            agents: The agents in each scene; by default the protocol's usual number.
+            overwrite: Whether to replace a file that is not an exported model.
+
+        >>> jaxfoot.load("velocity").export("velocity.stablehlo").outputs
+        ('forecast',)
+        """
+        return export(self, path, agents, overwrite)
 
     def require_gap_filling(self, feature: str) -> None:
         """Refuse a feature that needs predictions between known positions, if it has none."""

@@ -26,6 +26,7 @@ def arithmetic(x, n):
         [nn.gelu(x, approximate=False), x**3, (abs(x) + 1) ** -2, abs(x) ** x, x % 0.7],
         [jnp.arctan2(x, x[::-1]), jnp.arctan2(halves, halves[::-1]), lax.clamp(-0.5, x, 0.5)],
         [jnp.isfinite(1 / halves), jnp.nan_to_num(halves / halves), lax.rsqrt(x * x + 1)],
+        [x / 3 * lax.rsqrt(x * x + 2)],
     )
 
 

@@ -62,7 +62,9 @@ def _maximum(graph: Translator, x: Value, y: Value) -> str:
 
 def _divide(graph: Translator, x: Value, y: Value) -> str:
     if x.dtype.kind == "f":
-        return graph.op("Div", x, y)
+        # ONNX Runtime breaks some graphs as it folds a division of one into the next product.
+        of_one = x.is_constant and x.data.size == 1 and x.data.item() == 1
+        return graph.op("Reciprocal", y) if of_one else graph.op("Div", x, y)
     # Runtimes round a negative quotient in different ways, so leave nothing to round.
     return graph.op("Div", graph.op("Sub", x, _remainder(graph, x, y)), _divisor(graph, y))
 

@@ -11,11 +11,11 @@ import pandas as pd
 from jaxfoot import clock
 from jaxfoot.errors import JaxfootError
 from jaxfoot.files import PathLike, claim, kinds
-from jaxfoot.report.match_clock import KICK_OFFS
 from jaxfoot.report.pitch import GREEN, GREY, ORANGE, PALETTE, SKY, TEAM_COLOURS, VERMILION
 from jaxfoot.runs.collection import Runs
 from jaxfoot.runs.names import NAMES
 from jaxfoot.tracking.match import TEAMS
+from jaxfoot.tracking.match_clock import KICK_OFFS
 from jaxfoot.tracking.naming import listed
 
 LABELS = {

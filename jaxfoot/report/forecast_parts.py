@@ -9,11 +9,11 @@ from jaxtyping import Float, Int
 
 from jaxfoot.forecast import Forecast
 from jaxfoot.report.labels import has_name, marker_labels, short_name, team_label
-from jaxfoot.report.match_clock import MatchClock
 from jaxfoot.report.name_places import NO_ROOM, choose_sides, name_offsets
 from jaxfoot.report.pitch import BALL_COLOUR, GRASS, HALO, INK, TEAM_COLOURS, TEAM_MARKERS, plain
 from jaxfoot.scenes.windows import attacking_team, cut
 from jaxfoot.tracking import Match
+from jaxfoot.tracking.match_clock import MatchClock
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

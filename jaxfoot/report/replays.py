@@ -14,13 +14,13 @@ from jaxtyping import Bool, Float, Int
 from jaxfoot.filling import without_estimates
 from jaxfoot.models import Protocol
 from jaxfoot.report.labels import short_name
-from jaxfoot.report.match_clock import MatchClock
 from jaxfoot.report.wording import shown
 from jaxfoot.runs.pull import origins
 from jaxfoot.runs.value import best_offers, passes_on_offer
 from jaxfoot.runs.value_outcomes import passes_to, run_frames
 from jaxfoot.tracking import Match
 from jaxfoot.tracking.infer.passes import ball_actions
+from jaxfoot.tracking.match_clock import MatchClock
 from jaxfoot.tracking.resample import sample
 
 SECONDS_BEFORE, SECONDS_AFTER, MOST_SECONDS = 1.92, 2.4, 30

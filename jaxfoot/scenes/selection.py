@@ -25,8 +25,8 @@ def select_agents(
     Nothing after the history decides who is in a scene. Absent agents come last.
     """
     xp: Any = positions.__array_namespace__()
-    windows, _, slots = track.shape
-    window, frame = xp.arange(windows)[:, None], xp.arange(protocol.frames)[None, :, None]
+    windows, frames, slots = track.shape
+    window, frame = xp.arange(windows)[:, None], xp.arange(frames)[None, :, None]
     track = track * (frame >= protocol.skipped)
 
     # A slot's agent is whoever was last seen in it during the history.

@@ -1,7 +1,7 @@
 """Windows of a match around chosen instants, and the scenes that a network is shown of them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from jaxtyping import Bool, Float, Int
@@ -11,7 +11,7 @@ from jaxfoot.models.scene import ATTACKER, ATTACKING_KEEPER, BALL, Scene
 from jaxfoot.scenes.selection import forecastable, select_agents
 from jaxfoot.tracking import HOME, Match
 from jaxfoot.tracking.infer.possession import last_in_possession
-from jaxfoot.tracking.resample import sample, track_pieces
+from jaxfoot.tracking.resample import frames_from, sample, track_pieces
 
 CROWD = 32
 """A scene with more than the usual agents is padded to a multiple of this."""
@@ -29,6 +29,7 @@ class Windows:
     turn: Float[np.ndarray, " windows"]
     """+1 or -1: multiplies positions to and from the match's coordinates."""
     truth: Float[np.ndarray, "windows agents frames 2"]
+    """Zero where not `seen`."""
     seen: Bool[np.ndarray, "windows agents frames"]
     role: Int[np.ndarray, "windows agents"]
     protocol: Protocol
@@ -51,7 +52,9 @@ class Windows:
         """Everyone's past and the given agents' futures. Other futures never reach a network."""
         known = self.seen.copy()
         known[..., self.history :] &= given[..., None]
-        return Scene(np.where(known[..., None], self.truth, 0), known, self.role)
+        positions = self.truth.copy()
+        positions[~given, self.history :] = 0
+        return Scene(positions, known, self.role)
 
 
 def roles_and_turn(
@@ -71,23 +74,33 @@ def attacking_team(match: Match, frames: Int[np.ndarray, " frames"]) -> Int[np.n
     return team if (team >= 0).all() else last_in_possession(match, HOME)[frames]
 
 
-def cut(match: Match, origins: Int[np.ndarray, " windows"], protocol: Protocol) -> Windows:
-    """The windows whose last observed frames are `origins`. Who is in one depends on its past."""
-    offsets = (np.arange(protocol.frames) - (protocol.history - 1)) * protocol.frame_seconds
+def cut(
+    match: Match, origins: Int[np.ndarray, " windows"], protocol: Protocol, future: bool = True
+) -> Windows:
+    """The windows whose last observed frames are `origins`. Who is in one depends on its past.
+
+    Without `future`, nobody is seen after the origin, which takes less than half as long.
+    """
+    read = np.arange(protocol.skipped, protocol.frames if future else protocol.history)
+    offsets = (read - (protocol.history - 1)) * protocol.frame_seconds
     samples = sample(match, origins, offsets)
-    samples[:, : protocol.skipped] = np.nan
     track = (track_pieces(samples, protocol.frame_seconds) + 1) * ~np.isnan(samples[..., 0])
     role, turn = roles_and_turn(match, origins)
 
     wanted = protocol.goalkeepers | (role < ATTACKING_KEEPER)
-    in_view = int(((track[:, protocol.history - 1] > 0) & wanted).sum(axis=1).max())
+    in_view = int(((track[:, protocol.frames_read - 1] > 0) & wanted).sum(axis=1).max())
     crowded = in_view > protocol.usual_agents and not protocol.agents
     agents = -(-in_view // CROWD) * CROWD if crowded else protocol.usual_agents
-    roles = np.broadcast_to(role[:, None], track.shape)
-    scenes, who = select_agents(samples, track, roles, protocol, agents)
-    truth, seen, role = map(np.asarray, scenes)
-    truth *= turn[:, None, None, None]
-    return Windows(origins, np.asarray(who), turn, truth, seen, role, protocol)
+    # A goalkeeper is marked only while he is seen, and he may have left the picture by the origin.
+    roles = np.repeat(role[:, None], len(read), axis=1)
+    kept_goal = match.goalkeeper[frames_from(match, origins, offsets)]
+    roles[..., 1:] += (ATTACKING_KEEPER - ATTACKER) * (kept_goal & ~match.goalkeeper[origins, None])
+    as_read = replace(protocol, history=protocol.frames_read, skipped=0)
+    scenes, who = select_agents(samples, track, roles, as_read, agents)
+    seen = np.zeros((len(origins), agents, protocol.frames), bool)
+    truth, part = np.zeros((*seen.shape, 2), samples.dtype), slice(read[0], read[-1] + 1)
+    truth[:, :, part], seen[:, :, part] = scenes.positions * turn[:, None, None, None], scenes.known
+    return Windows(origins, np.asarray(who), turn, truth, seen, np.asarray(scenes.role), protocol)
 
 
 def cut_in_batches(

@@ -9,6 +9,11 @@ NOISE_METRES = 0.3
 """Allowed on top, or position noise would read as a jump at high frame rates."""
 
 
+def length_of(x: Float[np.ndarray, "*steps"], y: Float[np.ndarray, "*steps"]) -> np.ndarray:
+    """As `np.hypot`, whose care for overflow makes it five times as slow."""
+    return np.sqrt(x * x + y * y)
+
+
 def is_jump(
     metres: Float[np.ndarray, "*steps"], seconds: Float[np.ndarray, "*#steps"] | float
 ) -> Bool[np.ndarray, "*steps"]:

@@ -5,8 +5,9 @@ from jaxtyping import Float, Int
 
 from jaxfoot import clock
 from jaxfoot.errors import JaxfootError
-from jaxfoot.tracking.jumps import is_jump
+from jaxfoot.tracking.jumps import is_jump, length_of
 from jaxfoot.tracking.match import BREAK_SECONDS, Match
+from jaxfoot.tracking.match_clock import MatchClock, is_added_time
 
 SAME_INSTANT = 1e-3
 """Seconds within which two timestamps are one, since files round them."""
@@ -28,7 +29,17 @@ def stretch_of(match: Match, frames: Int[np.ndarray, "*frames"]) -> Int[np.ndarr
 
 
 def tracked_frame(match: Match, at: clock.Time, period: int | None = None) -> int:
-    """The last frame at or before a time; without a period, in the first that has that time."""
+    """The last frame at or before a time; without a period, in the first that has that time.
+
+    A clock reading that the file's own clock never shows is read on the match clock.
+    """
+    if isinstance(at, str) and ":" in at and (found := MatchClock.of(match).find(at)):
+        ends = [match.time[f][[0, -1]] for p, f in match.periods.items() if period in (None, p)]
+        in_file = not is_added_time(at) and any(a <= clock.seconds(at) <= b for a, b in ends)
+        if not in_file and period in (None, found[0]):
+            period, at = found
+    if isinstance(at, str) and ":" in at and is_added_time(at):
+        raise JaxfootError(f"Nothing is tracked at {at}. Choose another time.")
     at = clock.seconds(at)
     for candidate in match.periods if period is None else [period]:
         frame = int(frame_at(match, candidate, at)) if candidate in match.periods else -1
@@ -49,13 +60,14 @@ def frames_between(
 ) -> tuple[Int[np.ndarray, " windows"], Int[np.ndarray, " windows"]]:
     """First frame and one past the last, so many seconds from each anchor, within its stretch."""
     first, stop = stretch_of(match, anchors).T
-    ends = _frames_from(match, anchors, np.array([start, end]))
+    ends = frames_from(match, anchors, np.array([start, end]))
     return np.maximum(ends[:, 0], first), np.minimum(ends[:, 1] + 1, stop)
 
 
-def _frames_from(
+def frames_from(
     match: Match, anchors: Int[np.ndarray, " windows"], offsets: Float[np.ndarray, " steps"]
 ) -> Int[np.ndarray, "windows steps"]:
+    """The last frame at or before so many seconds from each anchor, on its period's clock."""
     times = match.time[anchors, None] + offsets
     frames = np.empty(times.shape, int)
     for period in np.unique(match.period[anchors]).tolist():
@@ -76,7 +88,7 @@ def sample(
     a frame after it. Samples outside the anchor's stretch are not seen. Nor, by default, are
     filled positions, since those were made from later frames.
     """
-    times, before = match.time[anchors, None] + offsets, _frames_from(match, anchors, offsets)
+    times, before = match.time[anchors, None] + offsets, frames_from(match, anchors, offsets)
     first, stop = np.split(stretch_of(match, anchors), 2, axis=1)
     valid = (before >= first) & (before < stop)
     before = np.clip(before, first, stop - 1)
@@ -97,7 +109,7 @@ def sample(
     start = objects(before)
     move = objects(after) - start
     # Halfway through a swap of identities is a place where nobody was.
-    jumped = is_jump(np.hypot(move[..., 1:, 0], move[..., 1:, 1]), step[..., None])
+    jumped = is_jump(length_of(move[..., 1:, 0], move[..., 1:, 1]), step[..., None])
     move[..., 1:, :][jumped] = np.nan
     share = np.where(valid, ~exact * elapsed / np.maximum(step, SAME_INSTANT), np.nan)
     return start + move * share[..., None, None].astype(np.float32)
@@ -114,7 +126,7 @@ def track_pieces(
     step = np.arange(x.shape[-2], dtype=np.int32)[:, None]
     latest = np.maximum.accumulate(seen * step, axis=-2)
     previous = np.concatenate([latest[..., :1, :], latest[..., :-1, :]], axis=-2)
-    metres = np.hypot(*(z - np.take_along_axis(z, previous, -2) for z in (x, y)))
+    metres = length_of(*(z - np.take_along_axis(z, previous, -2) for z in (x, y)))
     seconds = (step - previous) * np.float32(step_seconds)
     jumped = is_jump(metres, seconds)
     jumped[..., 0] = False  # The ball is faster than any player.

@@ -89,3 +89,19 @@ def test_a_set_number_of_agents_keeps_the_ball_and_those_nearest_to_it():
     match = walkers(np.arange(500) / 25, players=30)
     match.ball[:, 1] = 20.2
     assert window_at(match, 10, Protocol(agents=4)).who.tolist() == [[0, 19, 20, 21]]
+
+
+def test_a_goalkeeper_who_has_just_left_the_picture_is_still_one():
+    match = walkers(np.arange(500) / 25)
+    match.goalkeeper[match.time < 9.5, 1] = True
+    match.positions[match.time >= 9.5, 1] = np.nan
+    assert window_at(match, 10).role[0, :3].tolist() == [0, 1, 4]
+    assert window_at(match, 10, Paper().protocol).current.sum() == 2
+
+
+def test_windows_without_their_future_have_the_same_past(short_match):
+    origins, protocol = np.array([300, 900]), Protocol(skipped=15)
+    whole, past = (cut(short_match, origins, protocol, future) for future in (True, False))
+    assert whole.seen[..., 35:].any() and not past.seen[..., 35:].any()
+    for ours, theirs in zip(*(w.scenes(w.who < 0) for w in (whole, past)), strict=True):
+        np.testing.assert_array_equal(ours, theirs)

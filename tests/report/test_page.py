@@ -10,9 +10,9 @@ import pytest
 from playwright.sync_api import expect
 from pypdf import PdfReader
 
-from jaxfoot.report.match_clock import MatchClock
 from jaxfoot.report.page import write_report
 from jaxfoot.report.wording import counted
+from jaxfoot.tracking.match_clock import MatchClock
 
 
 def column(page, key):

@@ -1,8 +1,8 @@
 import pytest
 
 from jaxfoot.report.labels import full_name, marker_labels, short_name
-from jaxfoot.report.match_clock import MatchClock
 from jaxfoot.tracking import Player
+from jaxfoot.tracking.match_clock import MatchClock
 
 
 def test_everyone_identified_gets_a_label_of_their_own():

@@ -17,7 +17,6 @@ from jaxfoot.report.board.questions import Drawing, Saving, Search, View, Where
 from jaxfoot.report.board.saving import animation_of, shading_of
 from jaxfoot.report.labels import team_label
 from jaxfoot.report.markings import svg_pitch
-from jaxfoot.report.match_clock import MatchClock
 from jaxfoot.report.pitch import TEAM_COLOURS
 from jaxfoot.report.video import Animation, write_animation, write_still
 from jaxfoot.report.video.overlays import control_shading
@@ -26,6 +25,7 @@ from jaxfoot.runs.detection import surroundings
 from jaxfoot.scenes.origins import has_history
 from jaxfoot.tactics import PACES, Moment, Pass, WhatIf
 from jaxfoot.tracking.match import HOME, Match
+from jaxfoot.tracking.match_clock import MatchClock
 from jaxfoot.tracking.resample import SAME_INSTANT, frame_at, tracked_frame
 
 REPLAY = Style(3.0, 10.0, names=True, control=False, samples=0, model=None, seed=0, credit="")

@@ -9,13 +9,13 @@ from jaxfoot.errors import JaxfootError
 from jaxfoot.report import wording
 from jaxfoot.report.board.answers import Answer, listed, player_id
 from jaxfoot.report.labels import short_name
-from jaxfoot.report.match_clock import MatchClock
 from jaxfoot.runs.detection import check_usable, runs_in
 from jaxfoot.runs.rules import as_rules
 from jaxfoot.runs.value_outcomes import run_frames
 from jaxfoot.scenes.windows import attacking_team
 from jaxfoot.tracking.infer.passes import ball_actions
 from jaxfoot.tracking.match import Match
+from jaxfoot.tracking.match_clock import MatchClock
 from jaxfoot.tracking.resample import stretch_of
 
 logger = logging.getLogger(__name__)

@@ -7,11 +7,11 @@ import numpy as np
 from jaxfoot.forecast.batching import USUAL_SAMPLES
 from jaxfoot.report.board.answers import shares
 from jaxfoot.report.labels import short_name
-from jaxfoot.report.match_clock import MatchClock
 from jaxfoot.report.video import BALL, Agent, Animation, Arrow, Futures, Shading
 from jaxfoot.report.wording import in_a_row
 from jaxfoot.tactics import Moment, WhatIf
 from jaxfoot.tracking.match import HOME
+from jaxfoot.tracking.match_clock import MatchClock
 
 PAUSE_SECONDS = 1.5
 

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from jaxfoot.report.document.roster import Fixture
-from jaxfoot.report.match_clock import KICK_OFFS, LONGEST_ADDED_SECONDS
 from jaxfoot.report.wording import capital, counted, in_a_row, span_of
+from jaxfoot.tracking.match_clock import KICK_OFFS, LONGEST_ADDED_SECONDS
 
 LEAST_MISSING, LEAST_GAP, LEAST_FOR_ESTIMATE = 120, 30, 600
 """Seconds: untracked in all, to warn; in one gap, to list it; and tracked, to scale counts up."""

@@ -13,11 +13,11 @@ import pandas as pd
 from jaxfoot.report import wording
 from jaxfoot.report.contents import Contents
 from jaxfoot.report.labels import full_name, is_unidentified, team_label
-from jaxfoot.report.match_clock import MatchClock
 from jaxfoot.report.pitch import TEAM_COLOURS
 from jaxfoot.report.ranking import by_merit
 from jaxfoot.runs.filters import matching
 from jaxfoot.tracking.match import TEAMS, Pitch, Player
+from jaxfoot.tracking.match_clock import MatchClock
 
 COLOURS = (*TEAM_COLOURS, "#00795A", "#9C3D80", "#7A6200", "#4B3FA7", "#4A4F55", "#B3202C")
 """Dark enough to carry white numbers."""

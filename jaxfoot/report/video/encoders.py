@@ -33,8 +33,8 @@ def _write_mp4(
     """H.264 in yuv420p with its index first, which browsers and tablets play as it downloads."""
     with av.open(str(path.absolute()), "w", "mp4", options={"movflags": "+faststart"}) as file:
         stream: Any = file.add_stream("libx264", rate, {"preset": "superfast", "crf": "22"})
-        stream.width, stream.height, stream.pix_fmt = *size, "yuv420p"
         codec = stream.codec_context
+        codec.width, codec.height, codec.pix_fmt = *size, "yuv420p"
         codec.colorspace = codec.color_primaries = codec.color_trc = BT709
         codec.color_range = VIDEO_RANGE
         codec.thread_type = "FRAME"  # So that it encodes while the next frames are drawn.
@@ -61,7 +61,8 @@ def _write_gif(
     argb[: len(colours)] = np.insert(colours, 0, 255, axis=1)
     with av.open(str(path.absolute()), "w", "gif") as file:
         stream: Any = file.add_stream("gif", rate)
-        stream.width, stream.height, stream.pix_fmt = *size, "pal8"
+        codec = stream.codec_context
+        codec.width, codec.height, codec.pix_fmt = *size, "pal8"
         for pixels in frames:
             image = Image.fromarray(pixels).convert("RGB")
             indices = np.array(image.quantize(palette=holder, dither=Image.Dither.NONE))

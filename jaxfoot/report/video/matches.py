@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 from jaxfoot import clock
 from jaxfoot.errors import JaxfootError
 from jaxfoot.files import PathLike, claim, kinds
-from jaxfoot.report.match_clock import MatchClock
 from jaxfoot.report.video.animation import Animation
 from jaxfoot.report.video.scenes import MatchScenes, Style
 from jaxfoot.report.video.writing import Video, check_settings, write_animation
 from jaxfoot.runs.collection import Runs
 from jaxfoot.tracking import Batch, Match, read
 from jaxfoot.tracking.io.reading import Source
+from jaxfoot.tracking.match_clock import MatchClock, is_added_time
 from jaxfoot.tracking.naming import listed
 from jaxfoot.tracking.resample import tracked_frame
 
@@ -110,8 +110,7 @@ def check_options(
 
 def _frame_at(match: Match, at: clock.Time, period: int | None) -> int:
     """A time that is not on the clock that it was taken for may still be on the other."""
-    text = str(at).strip()
-    added_time = "+" in text[1:]
+    text, added_time = str(at).strip(), is_added_time(at)
     found = MatchClock.of(match).find(at) if ":" in text or added_time else None
     if found and period in (None, found[0]):
         frames = match.periods[found[0]]

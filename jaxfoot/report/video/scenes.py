@@ -11,12 +11,12 @@ import pandas as pd
 from jaxfoot.errors import JaxfootError
 from jaxfoot.report import wording
 from jaxfoot.report.labels import full_name, short_name, team_label
-from jaxfoot.report.match_clock import MatchClock
 from jaxfoot.report.video.animation import Agent, Animation, Arrow
 from jaxfoot.runs.collection import Runs
 from jaxfoot.runs.detection import check_detected_in, surroundings
 from jaxfoot.tracking.infer.passes import ball_actions
 from jaxfoot.tracking.match import HOME, Match
+from jaxfoot.tracking.match_clock import MatchClock
 from jaxfoot.tracking.resample import frames_between, sample, stretch_of
 
 if TYPE_CHECKING:

@@ -90,5 +90,10 @@ class MatchClock:
         return 0 if runs_on else kick_off
 
 
+def is_added_time(reading: clock.Time) -> bool:
+    """Whether it is written like "45+1:10", which only the match clock can read."""
+    return "+" in str(reading).strip()[1:]
+
+
 def _minutes(seconds: int) -> str:
     return f"{seconds // 60}:{seconds % 60:02}"

@@ -85,6 +85,14 @@ def cache_compilation() -> None:
     jax.config.update("jax_persistent_cache_min_compile_time_secs", least)
 
 
+def program_folder() -> Path | None:
+    """Where programs are kept, once `setup` has pointed JAX at our cache."""
+    import jax
+
+    folder = cache_folder() / "compiled"
+    return folder if jax.config.values["jax_compilation_cache_dir"] == str(folder) else None
+
+
 def _remove_damaged(folder: Path) -> None:
     """JAX would warn about a damaged entry and compile it afresh for ever, but never replace it.
 

@@ -28,7 +28,7 @@ def _count(jaxpr: Any) -> int:
             (summed, _), _ = equation.params["dimension_numbers"]
             depth = math.prod(shapes[0][axis] for axis in summed)
             total += 2 * depth * equation.outvars[0].aval.size
-        elif equation.params.get("name") == "attend_narrow_heads":
+        elif equation.params.get("name") in ("attend_narrow_heads", "attend_few_heads"):
             total += 4 * equation.outvars[0].aval.size * shapes[1][-3]
         else:
             inner = (getattr(value, "jaxpr", value) for value in equation.params.values())

@@ -7,7 +7,8 @@ import jax
 import numpy as np
 from jax.sharding import Mesh
 
-from jaxfoot.kernels.devices import COMPILER_OPTIONS, tuning
+from jaxfoot.forecast import Model, load
+from jaxfoot.kernels.devices import tuning
 from jaxfoot.models import Baller2vec, Network, Scene
 from jaxfoot.models.functions import Params
 from jaxfoot.synthetic import simulate
@@ -38,13 +39,34 @@ def forecasting(label: str, network: Network, count: int, agents: int) -> Side:
     return latency.forecasting(label, with_timing_weights(network), count, agents)
 
 
+class _Idle(Network):
+    """Reads every weight that it is given, and does next to nothing with them."""
+
+    def __call__(self, scene: Scene, train: bool = False) -> Any:
+        weights = jax.tree.leaves(self.variables)
+        return scene.positions[:, -self.horizon :] * scene.known[0, 0] + scene.role[0] * sum(
+            weight.ravel()[0] for weight in weights
+        )
+
+
+def call_overhead() -> tuple[Side, Side]:
+    """A call with `fast`'s weights and no work: ours, and a plain `jit` of the same function."""
+    params = {name: part for name, part in load().params.items() if name != "sampler"}
+    model, scenes = Model(_Idle(), params), complete_scenes(_Idle(), 1, 21)
+    plain = jax.jit(jax.vmap(_Idle().apply, (None, 0)))
+    return (
+        latency.forecasting("packed", model, 1, 21),
+        Side("plain jit", lambda: np.asarray(plain({"params": params}, scenes))),
+    )
+
+
 def teacher_forcing(label: str, network: Baller2vec, agents: int) -> Side:
     """baller2vec++'s one pass over a scene whose future it is told."""
     positions, known, role = (part[0] for part in complete_scenes(network, 1, agents))
     arguments = {"params": weights_for(network)}, Scene(positions, np.ones_like(known), role)
     one_pass = jax.jit(
         lambda *arguments: network.apply(*arguments, method="teacher_forced"),
-        compiler_options=COMPILER_OPTIONS,
+        compiler_options=dict(tuning().compiler_options),
     )
     return Side(
         label,

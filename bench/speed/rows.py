@@ -48,6 +48,7 @@ ROWS = {
     "paper-vs-teacher-forced": Row("one scene", "paper", "baller2vec++, teacher-forced", None),
     "sample-vs-small": Row("20 samples", "fast", "baller2vec++, as in Table 2", None),
     "forecast-fast": Row("match to result", "fast", "the best peer", None),
+    "call-overhead": Row("no work", "packed", "plain jit", None),
 }
 
 
@@ -97,6 +98,8 @@ class Table:
         return Side(row.ours, mine), Side(row.theirs, theirs), {}
 
     def _networks(self, row: Row) -> tuple[Side, Side, dict]:
+        if row.job == "no work":
+            return *ours.call_overhead(), {}
         # A peer has no reader, so it starts from a scene even where we start from a match.
         against = row.job.replace("match to result", "one scene"), row.theirs
         if against not in self.opponents:
@@ -105,11 +108,11 @@ class Table:
 
     def our_side(self, row: Row) -> Side:
         if (row.job, row.ours) not in self.sides:
-            self.sides[row.job, row.ours] = self._ours(row.job, row.ours)
+            self.sides[row.job, row.ours] = self.new_side(row)
         return self.sides[row.job, row.ours]
 
-    def _ours(self, job: str, arch: str) -> Side:
-        work = self.workload
+    def new_side(self, row: Row) -> Side:
+        work, job, arch = self.workload, row.job, row.ours
         network = getattr(work, arch)
         if job == "20 samples":
             return sampling.in_one_call(arch, work.sampler())

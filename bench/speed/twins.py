@@ -22,6 +22,8 @@ JOBS: dict[str, Callable[[], Side]] = {
     "`paper`, a training step": lambda: ours.training(
         "", Paper(), 32, task="mp", optimizer="adamw"
     ),
+    "`fast`, one scene": lambda: ours.forecasting("", Fast(), 1, 21),
+    "`fast`, 256 scenes": lambda: ours.forecasting("", Fast(), 256, 21),
     "`fast`, a training step": lambda: ours.training("", Fast(), 32),
     "baller2vec++, one scene": lambda: ours.forecasting("", Baller2vec(), 1, 21),
     "`assign`": lambda: Side("", assign_pair(False)[0]),
@@ -32,6 +34,9 @@ ON_CPU = [
     ("narrow_heads", "`paper`, 32 scenes"),
     ("narrow_heads_gradient", "`paper`, a training step"),
     ("hashed_dropout", "`paper`, a training step"),
+    ("turned_weights", "`paper`, a training step"),
+    ("few_heads", "`fast`, one scene"),
+    ("few_heads", "`fast`, 256 scenes"),
     ("cached_attention", "baller2vec++, one scene"),
     ("unfused", "`paper`, one scene"),
     ("unfused", "`assign`"),

@@ -1,14 +1,15 @@
 """`jaxfoot forecast`."""
 
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
-from jaxfoot import clock
 from jaxfoot.cli.networks import ModelName, OwnClass, load_model
 from jaxfoot.cli.outputs import Overwrite
 from jaxfoot.errors import JaxfootError
@@ -72,22 +73,26 @@ def forecast(
     pass_table = (
         claim(passes, kinds.PASSES, [match, output], overwrite=overwrite) if passes else None
     )
-    time, waypoints = None if at is None else clock.seconds(at), _waypoints(waypoint or [])
+    waypoints = _waypoints(waypoint or [])
 
     from jaxfoot.tracking import read
 
-    forecast_with = partial(
-        load_model(model, arch).forecast,
-        read(match),
-        period=period,
-        at=time,
-        every=every,
-        task=task,
-        seed=seed,
-        samples=samples,
-        seconds=seconds,
-    )
-    result = forecast_with(given=given or [], waypoints=waypoints, scenarios=scenarios)
+    # The match is read while JAX starts, and pandas is imported while the program loads.
+    with ThreadPoolExecutor(1) as thread:
+        reading = thread.submit(read, match)
+        forecast_with = partial(
+            load_model(model, arch).forecast,
+            reading.result(),
+            period=period,
+            at=at,
+            every=every,
+            task=task,
+            seed=seed,
+            samples=samples,
+            seconds=seconds,
+        )
+        thread.submit(import_module, "pandas")
+        result = forecast_with(given=given or [], waypoints=waypoints, scenarios=scenarios)
     write_table(result.to_frame(scenarios), table)
     if pass_table:
         write_table(result.passes(), pass_table)

@@ -1,143 +1,114 @@
 """Running a network over scenes, at a few fixed shapes so that nothing compiles twice."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from contextvars import copy_context
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 import jax
 import numpy as np
-from jaxtyping import Array, Int, PRNGKeyArray, UInt32
+from jaxtyping import Int, UInt32
 
 from jaxfoot.forecast.holders import holder_of
-from jaxfoot.kernels.devices import COMPILER_OPTIONS, tuning
-from jaxfoot.models.functions import Params, State, predict_scene
+from jaxfoot.forecast.parcels import Parcel, Weights
+from jaxfoot.forecast.programs import Drawing, Predicting, run
+from jaxfoot.kernels.devices import host_for_one_scene, tuning
+from jaxfoot.models.functions import Params, State
 from jaxfoot.models.network import Network
 from jaxfoot.models.protocol import Protocol
-from jaxfoot.models.rollout import roll_out
 from jaxfoot.models.scene import AnyArray, Future, Prediction, Scene
 from jaxfoot.models.touches import who_has_ball
+from jaxfoot.runtime import CORES
 
 Seeds = UInt32[AnyArray, "scenes 2"]
 """The two words of each scene's random key."""
 USUAL_SAMPLES = 20
 """Samples are drawn in multiples of this, so that another number compiles nothing."""
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+_BATCHES_AT_ONCE = min(CORES, 4)
+"""NumPy cuts and scores a batch of windows on one core, while the network uses them all."""
 
 
-def map_scenes(function: Callable[[Any], Any], batch: Any) -> Any:
-    """`vmap` over the leading axis, in chunks that suit the device."""
-    scenes, chunk = len(jax.tree.leaves(batch)[0]), tuning().scenes_per_chunk
-    if scenes == 1:
-        return jax.tree.map(lambda x: x[None], function(jax.tree.map(lambda x: x[0], batch)))
-    if scenes <= chunk:
-        return jax.vmap(function)(batch)
-    return jax.lax.map(function, batch, batch_size=chunk if chunk > 1 else None)
+class Runner:
+    """A network with its weights laid out for calls from the host, which get NumPy arrays."""
 
+    def __init__(self, network: Network, params: Params, state: State) -> None:
+        self.network, self._variables = network, (params, state)
+        self._packed: dict[Any, tuple[Any, Weights]] = {}
+        self._size = sum(map(np.size, jax.tree.leaves(params)))
 
-@partial(jax.jit, static_argnames=("network", "scenarios"), compiler_options=COMPILER_OPTIONS)
-def predict_batch(
-    network: Network, params: Params, state: State, scenes: Scene, seeds: Seeds, scenarios: bool
-) -> Prediction:
-    """One compiled call on a batch of scenes. Scenarios cost time only when asked for."""
+    def weights(self, device: Any = None) -> Weights:
+        """Packed once, and again if one of them has been replaced."""
+        before, weights = self._packed.get(device, (None, None))
+        # Dictionaries compare the very same arrays in no time, and refuse to compare others.
+        with suppress(ValueError, TypeError):
+            if weights and before == self._variables:
+                return weights
+        weights = Weights.of(self._variables, device)
+        self._packed[device] = jax.tree.map(lambda x: x, self._variables), weights
+        return weights
 
-    def predict_one(case: tuple[Scene, Array]) -> Prediction:
-        prediction = predict_scene(network, params, state, case[0], _key(case[1]))
-        return prediction if scenarios else Prediction(prediction.positions, prediction.radius)
+    def predict(
+        self, scenes: Scene, seeds: Seeds, scenarios: bool = False, per_call: int | None = None
+    ) -> Prediction:
+        """For any number of scenes."""
+        job, cases = Predicting(self.network, scenarios), Parcel.of((scenes, seeds))
+        if len(seeds) == 1 and (host := host_for_one_scene(self._size)):
+            with jax.default_device(host):
+                return Prediction(*run(job, self.weights(host), cases).opened())
+        # A baseline does so little that eight scenes would not pay for their call.
+        per_call = per_call or max(tuning().scenes_per_call, 0 if self._size else 64)
+        return Prediction(*_in_calls(partial(run, job, self.weights()), cases, per_call))
 
-    return map_scenes(predict_one, (scenes, seeds))
-
-
-@partial(jax.jit, static_argnames=("network", "count", "steps"), compiler_options=COMPILER_OPTIONS)
-def sample_batch(
-    network: Network,
-    params: Params,
-    state: State,
-    scenes: Scene,
-    seeds: Seeds,
-    firsts: Int[AnyArray, " scenes"],
-    count: int,
-    steps: int,
-) -> Future:
-    """So many samples of each scene, from its `firsts` on. Each depends on its number alone."""
-
-    def sample_one(case: tuple[Scene, Array, Array]) -> Future:
-        def numbered(number: Array) -> Future:
-            key = jax.random.fold_in(_key(case[1]), number)
-            return roll_out(network, params, state, case[0], key, steps)
-
-        return jax.vmap(numbered)(case[2] + jax.numpy.arange(count))
-
-    return map_scenes(sample_one, (scenes, seeds, firsts))
-
-
-def predict_many(
-    network: Network,
-    params: Params,
-    state: State,
-    scenes: Scene,
-    seeds: Seeds,
-    scenarios: bool = False,
-    scenes_per_call: int | None = None,
-) -> Prediction:
-    """A `Prediction` of NumPy arrays for any number of scenes."""
-
-    def call(*batch: Any) -> Prediction:
-        return predict_batch(network, params, state, *batch, scenarios)
-
-    return _in_calls(call, (scenes, seeds), scenes_per_call or tuning().scenes_per_call)
-
-
-def sample_many(
-    network: Network,
-    params: Params,
-    state: State,
-    scenes: Scene,
-    seeds: Seeds,
-    count: int,
-    steps: int,
-) -> Future:
-    """A `Future` of NumPy arrays, with axes for scenes and samples in front."""
-    at_once = tuning().samples_per_call
-    size = min(at_once, -(-count // USUAL_SAMPLES) * USUAL_SAMPLES)
-    firsts = np.arange(0, count, size)
-    scene, part = np.divmod(np.arange(len(seeds) * len(firsts)), len(firsts))
-
-    def call(scene: np.ndarray, first: np.ndarray) -> Future:
-        chosen = jax.tree.map(lambda array: array[scene], (scenes, seeds))
-        return sample_batch(network, params, state, *chosen, first, size, steps)
-
-    drawn = _in_calls(call, (scene, firsts[part]), at_once // size)
-    return Future(*(x.reshape(len(seeds), -1, *x.shape[2:])[:, :count] for x in drawn))
+    def sample(
+        self, scenes: Scene, seeds: Seeds, count: int, steps: int, per_call: int | None = None
+    ) -> Future:
+        """With axes for scenes and samples in front."""
+        per_call = per_call or tuning().samples_per_call
+        size = min(per_call, -(-count // USUAL_SAMPLES) * USUAL_SAMPLES)
+        firsts = np.arange(0, count, size, dtype=np.int32)
+        scene, part = np.divmod(np.arange(len(seeds) * len(firsts)), len(firsts))
+        cases = Parcel.of((*jax.tree.map(lambda x: x[scene], (scenes, seeds)), firsts[part]))
+        call = partial(run, Drawing(self.network, size, steps), self.weights())
+        drawn = _in_calls(call, cases, per_call // size)
+        return Future(*(x.reshape(len(seeds), -1, *x.shape[2:])[:, :count] for x in drawn))
 
 
 def holders_in(scenes: Scene, protocol: Protocol) -> Int[np.ndarray, "scenes frames"]:
     """The agent who is on the ball in each frame of some scenes, or NOBODY."""
-    scenes = scenes._replace(positions=scenes.positions.astype(np.float32, copy=False))
+    cases = Parcel.of(scenes._replace(positions=scenes.positions.astype(np.float32, copy=False)))
     call = partial(_who_has_ball, rate=protocol.rate)
-    return holder_of(_in_calls(call, (scenes,), tuning().scenes_per_call))
+    return holder_of(_in_calls(lambda x: jax.device_get(call(x)), cases, tuning().scenes_per_call))
 
 
 @partial(jax.jit, static_argnames="rate")
-def _who_has_ball(scenes: Scene, rate: float) -> Array:
-    return jax.vmap(lambda scene: who_has_ball(scene, rate))(scenes)
+def _who_has_ball(scenes: Parcel, rate: float) -> Parcel:
+    return Parcel.of(jax.vmap(lambda scene: who_has_ball(scene, rate))(scenes.opened()))
 
 
-def _key(words: UInt32[Array, " 2"]) -> PRNGKeyArray:
-    return jax.random.wrap_key_data(words, impl="threefry2x32")
+def in_threads(
+    function: Callable[[Item], Result], items: Iterable[Item], threads: int = _BATCHES_AT_ONCE
+) -> list[Result]:
+    """`map`, several items at a time."""
+    items, context = list(items), copy_context()
+    if min(len(items), threads) <= 1:
+        return list(map(function, items))
+    with ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(lambda item: context.copy().run(function, item), items))
 
 
-def _in_calls(call: Callable[..., Any], arguments: tuple, size: int) -> Any:
-    """A compiled function over the first axis of its arguments, so many at a time or one alone."""
-    count = len(jax.tree.leaves(arguments)[0])
+def _in_calls(call: Callable[[Parcel], Parcel], cases: Parcel, size: int) -> Any:
+    """A compiled function over a parcel's rows, so many at a time or one alone."""
+    count = len(cases.words)
     if count in (1, size):
-        return jax.tree.map(np.asarray, call(*arguments))
+        return call(cases).opened()
 
-    def call_from(start: int) -> Any:
-        chosen = np.minimum(np.arange(start, start + size), count - 1)
-        return jax.tree.map(np.asarray, call(*jax.tree.map(lambda x: x[chosen], arguments)))
+    def call_from(start: int) -> Parcel:
+        rows = cases.words.take(range(start, start + size), axis=0, mode="clip")
+        return call(Parcel(rows, cases.layout))
 
-    with ThreadPoolExecutor(tuning().calls_at_once) as threads:
-        jobs = [threads.submit(copy_context().run, call_from, i) for i in range(0, count, size)]
-    parts = [job.result() for job in jobs]
-    return jax.tree.map(lambda *pieces: np.concatenate(pieces)[:count], *parts)
+    parts = in_threads(call_from, range(0, count, size), tuning().calls_at_once)
+    return Parcel(np.concatenate([part.words for part in parts])[:count], parts[0].layout).opened()

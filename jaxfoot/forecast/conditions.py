@@ -29,11 +29,7 @@ def named(
     """The agents called `ball`, `home`, `away` or as `find_player` takes a player's name."""
     chosen = np.zeros(windows.who.shape, bool)
     for name in names:
-        if (word := name.strip().lower()) in ("ball", *TEAMS):
-            found = [who for who, (team, _) in enumerate(labels(match)) if team == word]
-        else:
-            found = [1 + find_player(match, name)]
-        here = np.isin(windows.who, found) & windows.current
+        here = np.isin(windows.who, _called(match, name)) & windows.current
         if len(here) == 1 and not here.any():
             raise JaxfootError(
                 f"{name} was not seen in the second before that time. Choose another."
@@ -69,20 +65,23 @@ def conditioned(
     return scenes, predicted
 
 
-def by_who(
-    match: Match, windows: Windows, waypoints: Waypoints
-) -> dict[int, Float[np.ndarray, "points 3"]]:
+def by_who(match: Match, waypoints: Waypoints) -> dict[int, Float[np.ndarray, "points 3"]]:
+    """Waypoints that `conditioned` has accepted, in order of time."""
     return {
-        int(windows.who[0, _one_agent(match, windows, name)]): np.array(
-            sorted(map(tuple, points)), float
-        ).reshape(-1, 3)
+        _called(match, name)[0]: np.array(sorted(map(tuple, points)), float).reshape(-1, 3)
         for name, points in waypoints.items()
     }
 
 
+def _called(match: Match, name: str) -> list[int]:
+    if (word := name.strip().lower()) in ("ball", *TEAMS):
+        return [who for who, (team, _) in enumerate(labels(match)) if team == word]
+    return [1 + find_player(match, name)]
+
+
 def _one_agent(match: Match, windows: Windows, name: str) -> int:
     (agents,) = np.nonzero(named(match, windows, [name])[0])
-    if len(agents) != 1:
+    if len(agents) != 1 or len(_called(match, name)) != 1:
         raise JaxfootError(f"Waypoints are for the ball or one player, like home:7, not {name!r}.")
     return int(agents[0])
 

@@ -8,6 +8,7 @@ import numpy as np
 from jaxtyping import Bool, Int
 
 from jaxfoot.errors import JaxfootError
+from jaxfoot.forecast.batching import in_threads
 from jaxfoot.forecast.metrics import Measure, check_names
 from jaxfoot.forecast.predictor import Predictor
 from jaxfoot.forecast.sample_errors import SampleErrors
@@ -140,11 +141,16 @@ def _score(
         tally.places[name].append(values)
     model, *rivals = models
     match = source if isinstance(source, Match) else None
-    for part in in_batches(origins, model.protocol, samples):
+    untrained = {name: _baseline_beside(model, name) for name in BASELINES}
+    parts = in_batches(origins, model.protocol, samples)
+
+    def totals_of(part: np.ndarray) -> dict[tuple[str, str], np.ndarray]:
+        totals: dict[tuple[str, str], np.ndarray] = {}
         windows = windows_of(source, part, model.protocol)
         ours = WindowErrors(model, windows, match, seed)
         baselines = {
-            name: WindowErrors(_baseline_beside(model, name), windows) for name in BASELINES
+            name: WindowErrors(baseline, windows).prediction("mp").positions
+            for name, baseline in untrained.items()
         }
         theirs = [
             WindowErrors(rival, windows_of(source, part, rival.protocol), seed=seed)
@@ -152,14 +158,19 @@ def _score(
         ]
         for task in tasks:
             found = dict(ours.of_model(task, metrics))
-            for name, baseline in baselines.items():
-                found[name] = ours.errors(baseline.prediction("mp").positions, ours.scored(task))
+            for name, positions in baselines.items():
+                found[name] = ours.errors(positions, ours.scored(task))
             found |= ours.of_outputs(task)
             found |= dict(SampleErrors(ours, task, samples)) if samples else {}
             for rival in theirs:
                 found |= ours.against(task, rival)
-            for name, rows in found.items():
-                tally.totals[task, name].append(rows)
+            totals |= {(task, name): rows for name, rows in found.items()}
+        return totals
+
+    # A user's metric need not be safe in threads.
+    for totals in (map if metrics else in_threads)(totals_of, parts):
+        for key, rows in totals.items():
+            tally.totals[key].append(rows)
 
 
 def _places(

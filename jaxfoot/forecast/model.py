@@ -8,7 +8,8 @@ from jaxtyping import Int
 from jaxfoot.clock import Time
 from jaxfoot.errors import JaxfootError
 from jaxfoot.files import PathLike
-from jaxfoot.forecast import evaluation, gaps
+from jaxfoot.forecast import evaluation
+from jaxfoot.forecast.batching import in_threads
 from jaxfoot.forecast.conditions import Waypoints, by_who, conditioned
 from jaxfoot.forecast.export import Exported, export
 from jaxfoot.forecast.metrics import Measure
@@ -22,7 +23,7 @@ from jaxfoot.models.registry import BASELINES, Architecture, build, given_sizes
 from jaxfoot.scenes import tasks
 from jaxfoot.scenes.origins import origin_at, origins_every
 from jaxfoot.scenes.sources import Sources
-from jaxfoot.scenes.windows import cut_in_batches
+from jaxfoot.scenes.windows import cut, in_batches
 from jaxfoot.tracking import Match, read
 from jaxfoot.tracking.io.reading import Source
 
@@ -103,8 +104,9 @@ class Model(Predictor):
                 f"Real paths are given for {self.protocol.horizon_seconds:g} s only. Lower "
                 "`seconds=`, or let everyone be sampled."
             )
-        parts = []
-        for windows in cut_in_batches(match, origins, self.protocol):
+
+        def rows_from(batch: np.ndarray) -> dict[str, np.ndarray]:
+            windows = cut(match, batch, self.protocol, future=task != "mp" or bool(names))
             scenes, predicted = conditioned(match, windows, task, names, waypoints or {})
             prediction = self.predict(scenes, scenarios, seed, windows.origin)
             if scenarios and prediction.scenarios is None:
@@ -116,9 +118,10 @@ class Model(Predictor):
             if scenarios:
                 own = own_chances(self, scenes, prediction, predicted, seed, windows.origin)
                 chances = calibrated(self, own)
-            parts.append(rows_of(windows, predicted, prediction, chances))
-            if sampling:
-                parts[-1] |= sampling.rows_of(windows, scenes, predicted)
+            sampled = sampling.rows_of(windows, scenes, predicted) if sampling else {}
+            return rows_of(windows, predicted, prediction, chances) | sampled
+
+        parts = in_threads(rows_from, in_batches(origins, self.protocol))
         if not any(len(part["who"]) for part in parts):
             raise JaxfootError(
                 f"Nothing to forecast for {task}: the agents to predict must be seen in the last "
@@ -128,10 +131,7 @@ class Model(Predictor):
         what_if += [f"with waypoints for {', '.join(waypoints or ())}"] * bool(waypoints)
         subject = "everyone else" if what_if and task == "mp" else tasks.DESCRIPTIONS[task]
         rows = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-        description, points = (
-            ", ".join([subject, *what_if]),
-            by_who(match, windows, waypoints or {}),
-        )
+        description, points = ", ".join([subject, *what_if]), by_who(match, waypoints or {})
         return Forecast(match, task, description, self.protocol, **rows, waypoints=points)
 
     def evaluate(
@@ -175,6 +175,8 @@ class Model(Predictor):
         >>> int(jaxfoot.load().fill(match).filled.sum())  # Nobody is missing in this one.
         0
         """
+        from jaxfoot.forecast import gaps  # SciPy would delay every forecast.
+
         self.require_gap_filling("Gap filling")
         return gaps.fill(self, read(match), whole)
 

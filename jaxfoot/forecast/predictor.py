@@ -10,7 +10,7 @@ import numpy as np
 from jaxtyping import Array, Float, Int, PRNGKeyArray
 
 from jaxfoot.errors import JaxfootError
-from jaxfoot.forecast.batching import predict_many, sample_many
+from jaxfoot.forecast.batching import Runner
 from jaxfoot.forecast.learnt import LearntPlay
 from jaxfoot.models.functions import Params, State, predict_scene, recorded_values
 from jaxfoot.models.network import Network
@@ -59,6 +59,10 @@ class Predictor:
     @cached_property
     def protocol(self) -> Protocol:
         return self.network.protocol
+
+    @cached_property
+    def runner(self) -> Runner:
+        return Runner(self.network, self.params, self.state)
 
     @property
     def tasks(self) -> tuple[str, ...]:
@@ -139,8 +143,7 @@ class Predictor:
         A scene's random draws follow from `seed` and its number, by default its place in the batch.
         """
         scenes, seeds = self._on_host(scenes, seed, numbers)
-        prediction = predict_many(self.network, self.params, self.state, scenes, seeds, scenarios)
-        return self._outward(prediction, scenes.role)
+        return self._outward(self.runner.predict(scenes, seeds, scenarios), scenes.role)
 
     def draw(
         self,
@@ -152,7 +155,7 @@ class Predictor:
     ) -> Future:
         """As `predict`, but so many samples: arrays with axes for scenes and samples in front."""
         batch, steps = self._on_host(scenes, seed, numbers), steps or self.network.horizon
-        future = sample_many(self.network, self.params, self.state, *batch, samples, steps)
+        future = self.runner.sample(*batch, samples, steps)
         return future._replace(positions=self.units.restored(future.positions))
 
     def _on_host(
@@ -161,7 +164,8 @@ class Predictor:
         positions, known, role = map(np.asarray, self._inward(scenes))
         seeds = np.full((len(role), 2), seed % 2**32, np.uint32)
         seeds[:, 1] = np.arange(len(role)) if numbers is None else numbers
-        return Scene(positions.astype(np.float32, copy=False), known, role), seeds
+        positions, role = positions.astype(np.float32, copy=False), role.astype(np.int32)
+        return Scene(positions, known, role), seeds
 
     def _inward(self, scene: Scene) -> Scene:
         return scene._replace(positions=self.units.inward(scene.positions))

@@ -102,16 +102,15 @@ class Forecast:
         paths = self._sampled()[0] if sampled else self.positions[:, None]
         paths = self.scenarios if scenarios and self.scenarios is not None else paths
         rows, futures, steps, _ = paths.shape
-        row = np.repeat(np.arange(rows), futures * steps)
-        origin = self.match.time[self.origin][row]
-        ahead = np.tile(np.arange(1, steps + 1) * self.protocol.frame_seconds, rows * futures)
-        team, player = (
-            pd.Index(names).take(self.who[row]) for names in zip(*labels(self.match), strict=True)
-        )
+        origin, each = self.match.time[self.origin], futures * steps
+        ahead = np.tile(np.arange(1, steps + 1) * self.protocol.frame_seconds, futures)
+        origins, row = np.unique(origin, return_inverse=True)
+        who = self.who.repeat(each)
+        team, player = (pd.Index(x).take(who) for x in zip(*labels(self.match), strict=True))
         columns = {
-            "period": self.match.period[self.origin][row].astype(int),
-            "origin": origin,
-            "time": np.round(origin + ahead, 6),
+            "period": self.match.period[self.origin].astype(int).repeat(each),
+            "origin": origin.repeat(each),
+            "time": np.round(origins[:, None] + ahead[None], 6)[row].ravel(),
             "team": team,
             "player": player,
             "x": paths[..., 0].ravel(),

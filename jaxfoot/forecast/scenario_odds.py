@@ -8,6 +8,7 @@ from jaxtyping import Bool, Float, Int
 from jaxfoot.forecast.batching import USUAL_SAMPLES
 from jaxfoot.forecast.predictor import Predictor
 from jaxfoot.models.scene import Scene
+from jaxfoot.tracking.jumps import length_of
 
 Chances = Float[np.ndarray, "scenes scenarios"]
 _UNCALIBRATED_TRUST = 0.5
@@ -22,7 +23,7 @@ def closest(
     """The scenario with the lowest ADE from each future."""
     totals = []
     for scenario in np.moveaxis(scenarios[..., -futures.shape[-2] :, :], 1, 0):
-        metres = np.hypot(*np.moveaxis(futures - scenario[:, None], -1, 0))
+        metres = length_of(*np.moveaxis(futures - scenario[:, None], -1, 0))
         totals.append((metres * counted[:, None]).sum(axis=(2, 3)))
     return np.argmin(totals, axis=0)
 

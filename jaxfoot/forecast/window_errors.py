@@ -16,6 +16,7 @@ from jaxfoot.models.scene import BALL, DEFENDER, Scene, in_attack
 from jaxfoot.scenes.tasks import GIVEN_ROLES
 from jaxfoot.scenes.windows import Windows
 from jaxfoot.tracking import AWAY, HOME, NOBODY, Match
+from jaxfoot.tracking.jumps import length_of
 
 Named = Iterator[tuple[str, np.ndarray]]
 
@@ -56,7 +57,7 @@ class WindowErrors:
         moving = scored[..., 1:] & scored[..., :-1]
         for name, path in (("forecast", self.future(prediction.positions)), ("real", self.truth)):
             step = np.diff(path, axis=2)
-            speed = np.hypot(step[..., 0], step[..., 1]) * self.windows.protocol.rate
+            speed = length_of(step[..., 0], step[..., 1]) * self.windows.protocol.rate
             outside = (np.abs(path[..., 0]) > lines[0]) | (np.abs(path[..., 1]) > lines[1])
             yield f"off_pitch_{name}", self.mean_of(outside, scored)
             yield f"too_fast_{name}", self.mean_of(speed > SPRINT_LIMIT, moving)
@@ -98,7 +99,7 @@ class WindowErrors:
         return positions[..., -self.windows.protocol.horizon :, :]
 
     def distance(self, positions: np.ndarray) -> np.ndarray:
-        return np.hypot(*np.moveaxis(self.future(positions) - self.truth, -1, 0))
+        return length_of(*np.moveaxis(self.future(positions) - self.truth, -1, 0))
 
     def errors(self, positions: np.ndarray, scored: np.ndarray) -> np.ndarray:
         return self.pooled(error_sums(self.distance(positions), scored))

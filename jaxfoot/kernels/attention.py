@@ -9,13 +9,15 @@ import jax.numpy as jnp
 from jaxtyping import Array
 
 from jaxfoot.kernels.devices import tuning
+from jaxfoot.kernels.few_heads import attend_few_heads
 from jaxfoot.kernels.narrow_heads import attend_narrow_heads, attend_narrow_heads_with_gradient
 from jaxfoot.kernels.switches import is_on
 
 Attention = Callable[..., Array]
 _HEADS_IN_A_REGISTER, _NARROW_DEPTH = 8, 16
 _MOST_KEYS = 128
-"""Both twins grow with every key: one in compile time and the other in memory."""
+"""The twins grow with every key, in compile time or in memory."""
+_FEW_KEYS = 32
 
 
 def with_attention_twins(plain: Attention) -> Attention:
@@ -39,6 +41,9 @@ def with_attention_twins(plain: Attention) -> Attention:
         elif small and heads < _HEADS_IN_A_REGISTER:
             if tuning().summed_attention and is_on("summed_attention"):
                 return _as_sums(queries, keys, values, visible, bias, kept)
+            suits = kept is None and count <= _FEW_KEYS and values.dtype == jnp.float32
+            if suits and tuning().few_heads and is_on("few_heads"):
+                return _few_heads(plain, queries, keys, values, visible, bias)
         elif small and bias is None and tuning().narrow_heads and is_on("narrow_heads"):
             parts: tuple = (
                 *(part.astype(jnp.float32) for part in (queries, keys, values)),
@@ -72,6 +77,14 @@ def _narrow_heads(plain: Attention, *arguments: Any) -> Array:
 def _derivative_of_plain(plain: Attention, arguments: tuple, tangents: tuple) -> tuple:
     *parts, visible, kept = arguments
     return jax.jvp(lambda *parts: plain(*parts, visible, None, kept), parts, list(tangents[:3]))
+
+
+@partial(jax.custom_jvp, nondiff_argnums=(0,))
+def _few_heads(plain: Attention, *arguments: Any) -> Array:
+    return attend_few_heads(*arguments)
+
+
+_few_heads.defjvp(lambda plain, arguments, tangents: jax.jvp(plain, arguments, tangents))
 
 
 def _keys_last(queries: Array, keys: Array, values: Array, visible: Array) -> Array:

@@ -1,13 +1,14 @@
 """Every choice that depends on the device, made in one place. None changes a result's meaning."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from dataclasses import dataclass, replace
+from typing import Any
 
 import jax
 
 from jaxfoot.runtime import CORES
-
-COMPILER_OPTIONS = {"xla_cpu_prefer_vector_width": 512}
-"""For the outermost `jit` around a network. XLA would use half of an AVX-512 register."""
 
 
 @dataclass(frozen=True)
@@ -36,10 +37,20 @@ class Tuning:
     """Of activations in training."""
     narrow_heads: bool
     """Whether attention with many narrow heads runs as elementwise loops, not matrix products."""
+    few_heads: bool
+    """The same for a few heads, where no gradient is taken."""
     summed_attention: bool
     """Whether attention with a few small heads is products and sums that fuse."""
+    turned_weights: bool
+    """Whether a training step takes its gradient by the transposes of the weight matrices."""
     calls_at_once: int
     """Host threads that each forecast scenes of their own."""
+    compiler_options: tuple[tuple[str, Any], ...]
+    """For the outermost `jit` around a network."""
+    keeps_traces: bool
+    """Whether the cache on disk holds traced programs as well as compiled ones."""
+    most_weights_on_host: int
+    """A network with fewer weights forecasts a lone scene on the CPU, not on the accelerator."""
 
 
 CPU = Tuning(
@@ -54,8 +65,14 @@ CPU = Tuning(
     steps_per_dispatch=10,
     precision="float32",
     narrow_heads=True,
+    few_heads=True,
     summed_attention=False,
+    turned_weights=True,
     calls_at_once=CORES,
+    # XLA would use half of an AVX-512 register.
+    compiler_options=(("xla_cpu_prefer_vector_width", 512),),
+    keeps_traces=True,
+    most_weights_on_host=0,
 )
 ACCELERATOR = Tuning(
     samples_per_slab=64,
@@ -69,11 +86,36 @@ ACCELERATOR = Tuning(
     steps_per_dispatch=50,
     precision="bfloat16",
     narrow_heads=False,
+    few_heads=False,
     summed_attention=True,
+    turned_weights=False,
     calls_at_once=1,
+    compiler_options=(),
+    keeps_traces=False,
+    most_weights_on_host=500_000,
 )
+_trial = ContextVar[Tuning | None]("trial", default=None)
 
 
 def tuning() -> Tuning:
     """The choices for JAX's default device."""
-    return CPU if jax.default_backend() == "cpu" else ACCELERATOR
+    device = jax.default_device.value or jax.default_backend()
+    return _trial.get() or (CPU if getattr(device, "platform", device) == "cpu" else ACCELERATOR)
+
+
+@contextmanager
+def tuned(**changes: Any) -> Iterator[None]:
+    """Try other values for some fields of `Tuning`. Forecasts and training steps compile anew."""
+    token = _trial.set(replace(tuning(), **changes))
+    try:
+        yield
+    finally:
+        _trial.reset(token)
+
+
+def host_for_one_scene(weights: int) -> Any:
+    """The CPU, if it would forecast one scene sooner than the default device, or else None."""
+    if weights < tuning().most_weights_on_host:
+        with suppress(RuntimeError):  # JAX was told to leave the CPU out.
+            return jax.local_devices(backend="cpu")[0]
+    return None

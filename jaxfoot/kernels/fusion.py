@@ -1,4 +1,4 @@
-"""The one way in which we keep XLA from fusing operations."""
+"""The ways in which we decide what XLA fuses into one loop."""
 
 from typing import TypeVar
 
@@ -10,6 +10,11 @@ from jaxfoot.kernels.devices import tuning
 from jaxfoot.kernels.switches import is_on
 
 Arrays = TypeVar("Arrays")
+
+
+def slices(x: jax.Array, axis: int) -> list[jax.Array]:
+    """The terms of a sum that is written out, which fuses where XLA's CPU reductions do not."""
+    return [lax.slice_in_dim(x, index, index + 1, axis=axis) for index in range(x.shape[axis])]
 
 
 def unfused(arrays: Arrays) -> Arrays:

@@ -12,7 +12,7 @@ import jax.numpy as jnp
 from jax import lax
 from jaxtyping import Array, Bool, Float
 
-from jaxfoot.kernels.fusion import unfused
+from jaxfoot.kernels.fusion import slices, unfused
 
 Queries = Float[Array, "queries depth heads"]
 Keys = Float[Array, "keys depth heads"]
@@ -24,8 +24,8 @@ def _forward(
     queries: Queries, keys: Keys, values: Keys, visible: Bool[Array, " keys"], kept: Kept
 ) -> tuple[Queries, tuple]:
     scores = jnp.where(visible[None, :, None], _pair(queries, keys), -1e9)
-    weights = jnp.exp(scores - reduce(lax.max, _slices(scores, 1)))
-    share = 1 / reduce(lax.add, _slices(weights, 1))
+    weights = jnp.exp(scores - reduce(lax.max, slices(scores, 1)))
+    share = 1 / reduce(lax.add, slices(weights, 1))
     used = weights if kept is None else jnp.where(kept, weights, 0)
     mixed = unfused(_mix(used, values) * share)
     return mixed, (queries, keys, values, visible, weights, used, share, mixed)
@@ -34,7 +34,7 @@ def _forward(
 def _backward(saved: tuple, slope: Queries) -> tuple:
     queries, keys, values, visible, weights, used, share, mixed = saved
     slope = unfused(slope * share)
-    mean = reduce(lax.add, _slices(slope * mixed, 1))
+    mean = reduce(lax.add, slices(slope * mixed, 1))
     scores = jnp.where(visible[None, :, None], used * _pair(slope, values) - weights * mean, 0)
     slopes = _mix(scores, keys), _mix_back(scores, queries), _mix_back(used, slope)
     return *unfused(slopes), None, None
@@ -54,19 +54,15 @@ _with_gradient.defvjp(jax.jit(_forward), jax.jit(_backward))
 attend_narrow_heads_with_gradient = jax.jit(_with_gradient)
 
 
-def _slices(x: Array, axis: int) -> list[Array]:
-    return [lax.slice_in_dim(x, index, index + 1, axis=axis) for index in range(x.shape[axis])]
-
-
 def _pair(queries: Queries, keys: Keys) -> Weights:
-    terms = zip(_slices(queries, 1), _slices(keys, 1), strict=True)
+    terms = zip(slices(queries, 1), slices(keys, 1), strict=True)
     return reduce(lax.add, (query * key.swapaxes(0, 1) for query, key in terms))
 
 
 def _mix(weights: Weights, values: Keys) -> Queries:
-    return reduce(lax.add, map(lax.mul, _slices(weights, 1), _slices(values, 0)))
+    return reduce(lax.add, map(lax.mul, slices(weights, 1), slices(values, 0)))
 
 
 def _mix_back(weights: Weights, queries: Queries) -> Keys:
-    terms = zip(_slices(weights, 0), _slices(queries, 0), strict=True)
+    terms = zip(slices(weights, 0), slices(queries, 0), strict=True)
     return reduce(lax.add, (weight.swapaxes(0, 1) * query for weight, query in terms))

@@ -9,9 +9,11 @@ from jaxfoot.errors import JaxfootError
 TWINS = (
     "narrow_heads",
     "narrow_heads_gradient",
+    "few_heads",
     "cached_attention",
     "summed_attention",
     "hashed_dropout",
+    "turned_weights",
     "unfused",
     "unrolled_players",
 )

@@ -6,7 +6,6 @@ import flax.linen as nn
 import jax
 import jax.numpy as jnp
 import numpy as np
-import optax
 from jax.typing import DTypeLike
 from jaxtyping import Array, Bool, Float, Int
 
@@ -144,7 +143,8 @@ class Baller2vec(Network):
         if self.trail:
             moves, valid = moves - steps[:, :-1], valid & stepped[:, :-1]
         bins = bin_of(moves / self.outermost(whole.role)[:, None, None], self.bins)
-        entropy = optax.softmax_cross_entropy_with_integer_labels(self.teacher_forced(whole), bins)
+        chances = jax.nn.log_softmax(self.teacher_forced(whole))
+        entropy = -jnp.take_along_axis(chances, bins[..., None], -1)[..., 0]
         return jnp.sum(entropy, where=valid) / jnp.maximum(valid.sum(), 1) * scored.sum()
 
     def teacher_forced(self, scene: Scene) -> Float[Array, "agents steps cells"]:

@@ -136,11 +136,12 @@ class Fast(Network):
             return dense(x).reshape(*known.shape, per_frame).astype(jnp.float32)
 
         pace = jnp.where(is_ball, 4.0, 1.0)[:, None, None]
-        path = guess.path + guess.integral @ head("head_path", x, 2) * pace
+        path = guess.path + guess.integral(head("head_path", x, 2) * pace, self.rate)
         radius = guess.seconds_unseen * jnp.exp(head("head_radius", x, 1)[..., 0]) * pace[..., 0]
 
         forks = nn.relu(nn.Dense(self.hidden, dtype=self.dtype, name="forks")(x))
-        turns = guess.integral @ head("head_scenarios", forks, 2 * self.scenarios, 1e-2) * pace
+        turns = head("head_scenarios", forks, 2 * self.scenarios, 1e-2) * pace
+        turns = guess.integral(turns, self.rate)
         turns = jnp.moveaxis(turns.reshape(*known.shape, self.scenarios, 2), 2, 0)
         pooled = jnp.sum(forks.mean(1), 0, where=present[:, None]) / jnp.maximum(present.sum(), 1)
         odds = nn.Dense(self.scenarios, kernel_init=nn.initializers.zeros, name="head_odds")(pooled)

@@ -1,5 +1,6 @@
 """What `fast` is told about each agent, at unit scale."""
 
+import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float
 
@@ -28,7 +29,7 @@ def dot(a: Float[Array, "... 2"], b: Float[Array, "... 2"]) -> Float[Array, "...
 
 def squash(vectors: Float[Array, "*vectors 2"], unit: float) -> Float[Array, "*vectors 2"]:
     """In `unit`s when short and growing as the root when long, so a shot does not drown a jog."""
-    return vectors / unit * (1 + length(vectors) / unit) ** -0.5
+    return vectors / unit * jax.lax.rsqrt(1 + length(vectors) / unit)
 
 
 def token_features(

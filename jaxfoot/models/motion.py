@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
-from jaxtyping import Array, Bool, Float
+import numpy as np
+from jaxtyping import Array, Bool, Float, Int
 
 from jaxfoot.models.scene import BALL, Scene
 
@@ -16,8 +17,24 @@ class Guess(NamedTuple):
     """Through every known position."""
     seconds_unseen: Float[Array, "agents frames"]
     """About how many seconds each frame lies from a known one."""
-    integral: Float[Array, "agents frames frames"]
-    """Turns changes of velocity into changes of position that vanish at each known frame."""
+    ends: Int[Array, "agents frames 2"]
+    """The known frames before and after each frame."""
+    share: Float[Array, "agents frames"]
+    """How far each frame lies from the first of them to the second."""
+
+    def integral(
+        self, change: Float[Array, "agents steps columns"], rate: float
+    ) -> Float[Array, "agents frames columns"]:
+        """Changes of velocity in the last frames, as changes of position that vanish if known."""
+        frames, steps = self.share.shape[1], change.shape[1]
+        # Row 0 is the sum before the first frame.
+        so_far = np.tri(frames + 1, steps, steps - frames - 1, np.float32) / rate
+        sums = jnp.einsum("fs,asc->afc", so_far, change)
+        before, after = (
+            jnp.take_along_axis(sums, 1 + end[..., None], axis=1, mode="clip")
+            for end in (self.ends[..., 0], self.ends[..., 1])
+        )
+        return sums[:, 1:] - before - self.share[..., None] * (after - before)
 
 
 def coast(scene: Scene, frame_seconds: float) -> Guess:
@@ -57,9 +74,5 @@ def _coast_one(
     blend = (share**2 * (3 - 2 * share))[:, None]
     path = (1 - blend) * carried(before, arriving, since) + blend * carried(after, -leaving, until)
 
-    def up_to(end: Array) -> Array:
-        return (frame[None] <= end[:, None]).astype(jnp.float32)
-
-    integral = up_to(frame) - (1 - share[:, None]) * up_to(before) - share[:, None] * up_to(after)
     seconds_unseen = jnp.where(has_before, since * (1 - share), until)
-    return Guess(path, seconds_unseen, integral * frame_seconds)
+    return Guess(path, seconds_unseen, jnp.stack([before, after], -1), share)

@@ -80,6 +80,11 @@ def name_of(network: Network) -> str:
     return min(changes, key=changes.__getitem__, default=f"{kind.__module__}:{kind.__qualname__}")
 
 
+def is_built_in(network: Network) -> bool:
+    """Whether it runs no code but ours."""
+    return type(network) in map(type, ARCHITECTURES.values()) and not code_options_of(network)
+
+
 def options_of(network: Network) -> dict[str, Any]:
     """The fields that JSON can hold. Precision is not among them: it goes with the device."""
     return {name: value for name, value in _defining(network).items() if _is_plain(value)}

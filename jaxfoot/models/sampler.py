@@ -151,7 +151,7 @@ class Sampler(nn.Module):
         x = self.embed_draw(features) + self.embed_reading(reading.tokens[:, -place.shape[1] :])
         outputs = self.head(self.stack(x, place, present)).astype(jnp.float32)
         change = change_of_velocity(reading, outputs.reshape(agents, frames, -1), noise, self.rate)
-        return reading.path[:, now] + reading.guess.integral[:, now, -frames:] @ change
+        return (reading.path + reading.guess.integral(change, self.rate))[:, now]
 
 
 def _each(method: Callable[..., Array]) -> Callable[..., Array]:

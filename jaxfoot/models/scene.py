@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import jax
 import jax.numpy as jnp
 import numpy as np
-import optax
 from jaxtyping import Array, Bool, Float, Int
 
 BALL, ATTACKER, DEFENDER, ATTACKING_KEEPER, DEFENDING_KEEPER = range(5)
@@ -79,7 +78,8 @@ def distance(
     a: Float[AnyArray, "*points 2"], b: Float[AnyArray, "*points 2"]
 ) -> Float[Array, "*points"]:
     """The distance between points, with a finite gradient where they coincide."""
-    return optax.safe_norm(a - b, 0.0, axis=-1)
+    squared = (a[..., 0] - b[..., 0]) ** 2 + (a[..., 1] - b[..., 1]) ** 2
+    return jnp.where(squared == 0, 0, jnp.sqrt(jnp.where(squared == 0, 1, squared)))
 
 
 def last_seen(

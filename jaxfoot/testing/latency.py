@@ -10,8 +10,9 @@ import jax
 import numpy as np
 
 from jaxfoot.errors import JaxfootError
-from jaxfoot.forecast.batching import predict_batch, predict_many
 from jaxfoot.forecast.model import Model
+from jaxfoot.forecast.parcels import Parcel
+from jaxfoot.forecast.programs import Predicting, compiled
 from jaxfoot.kernels.devices import tuning
 from jaxfoot.models.baller2vec import Baller2vec
 from jaxfoot.models.functions import initial_variables
@@ -80,15 +81,15 @@ def forecasting(label: str, model: Model, count: int, agents: int) -> Side:
     """One side of a comparison: the compiled call that jaxfoot itself forecasts with."""
     seeds, size = np.zeros((count, 2), np.uint32), _call_size(count)
     scenes = complete_scenes(model.network, count, agents)
-    arguments = model.network, model.params, model.state
 
     def working_bytes() -> int:
-        one_call = jax.tree.map(lambda x: x[:size], (scenes, seeds))
-        memory = predict_batch.lower(*arguments, *one_call, False).compile().memory_analysis()
-        return min(tuning().calls_at_once, count // size) * memory.temp_size_in_bytes  # type: ignore[union-attr]
+        one_call = Parcel.of(jax.tree.map(lambda x: x[:size], (scenes, seeds)))
+        program = compiled(Predicting(model.network, False), tuning())
+        memory = program.lower(model.runner.weights(), one_call).compile().memory_analysis()
+        return min(tuning().calls_at_once, count // size) * memory.temp_size_in_bytes
 
     def call() -> object:
-        return predict_many(*arguments, scenes, seeds, scenes_per_call=size)
+        return model.runner.predict(scenes, seeds, per_call=size)
 
     return Side(label, call, working_bytes=working_bytes)
 

@@ -14,7 +14,7 @@ from jaxtyping import Array, Bool, Int
 
 from jaxfoot.errors import JaxfootError
 from jaxfoot.forecast.metrics import Measure
-from jaxfoot.kernels.devices import COMPILER_OPTIONS, tuning
+from jaxfoot.kernels.devices import Tuning, tuning
 from jaxfoot.models.functions import Params, State, initial_variables
 from jaxfoot.models.network import Network
 from jaxfoot.models.scene import AnyArray
@@ -75,7 +75,7 @@ class Recipe:
         precision = self.settings.precision
         network = self.network.clone(dtype=tuning().precision if precision == "auto" else precision)
         recipe = replace(self, network=network, settings=_compiled_part(self.settings))
-        return _compiled(recipe, mesh, steps)
+        return _compiled(recipe, mesh, steps, tuning())
 
 
 def _compiled_part(settings: Settings) -> Settings:
@@ -84,7 +84,9 @@ def _compiled_part(settings: Settings) -> Settings:
 
 
 @lru_cache(maxsize=1)
-def _compiled(recipe: Recipe, mesh: Mesh, steps: int) -> Callable[..., tuple[RunState, Figures]]:
+def _compiled(
+    recipe: Recipe, mesh: Mesh, steps: int, choices: Tuning
+) -> Callable[..., tuple[RunState, Figures]]:
     network, settings = recipe.network, recipe.settings
     per_device = settings.batch // mesh.size
 
@@ -131,5 +133,5 @@ def _compiled(recipe: Recipe, mesh: Mesh, steps: int) -> Callable[..., tuple[Run
     return jax.jit(
         lambda run, part, teachers=None: sharded(run, part, teachers),
         donate_argnums=0,
-        compiler_options=COMPILER_OPTIONS,
+        compiler_options=dict(choices.compiler_options),
     )

@@ -1,6 +1,7 @@
 """What training minimises, summed over a batch in pieces that suit the device."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import jax
@@ -10,6 +11,7 @@ from jaxtyping import Array, Float, Key, PRNGKeyArray
 from jaxfoot.forecast.metrics import Measure, per_position
 from jaxfoot.kernels import reverse_mode_only
 from jaxfoot.kernels.devices import tuning
+from jaxfoot.kernels.gradients import turned
 from jaxfoot.models.functions import Params, State, predict_scene, streams
 from jaxfoot.models.losses import PathError
 from jaxfoot.models.network import Network
@@ -67,9 +69,12 @@ class Objective(NamedTuple):
         # Batch statistics need the scenes side by side.
         at_once = len(keys) if state else tuning().scenes_per_chunk
         most = max(min(at_once, len(keys) // pieces), 1)
-        gradient = jax.value_and_grad(self.summed, has_aux=True)
+        gradient = jax.value_and_grad(
+            lambda weights, chunk: self.summed(turned(weights), state, *chunk), has_aux=True
+        )
         with reverse_mode_only():
-            return _added_up(lambda chunk: gradient(params, state, *chunk), (examples, keys), most)
+            sums, slopes = _added_up(partial(gradient, turned(params)), (examples, keys), most)
+        return sums, turned(slopes)
 
     def _path_error(self, example: Example, key: PRNGKeyArray) -> PathError | None:
         scene, truth, scored = example

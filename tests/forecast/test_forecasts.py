@@ -113,3 +113,19 @@ def test_a_mistake_is_one_message_and_no_output(cli, short_match_file, tmp_path,
     status, out, err = cli("forecast", short_match_file, "-o", tmp_path / "f.csv", *options)
     assert (status, out, err.count("\n")) == (2, "", 1) and message in err
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_time_that_the_files_clock_lacks_is_read_on_the_match_clock(short_match):
+    model = jaxfoot.load("coast")
+    late = replace(short_match, time=short_match.time + 2660 * (short_match.period == 1))
+    late = replace(late, time=late.time - late.time[late.period == 2][0] * (late.period == 2))
+
+    def origin(at, **options):
+        table = model.forecast(late, at=at, **options).to_frame()
+        return table.period[0], round(table.origin[0])
+
+    assert origin("45:10") == origin("45+0:10") == (1, 2710)
+    assert origin("45:30") == origin("45:30", period=2) == (2, 30)
+    for at, period in ("45:30", 1), ("45+2:00", None), ("47:00", None):
+        with pytest.raises(jaxfoot.JaxfootError, match="Nothing is tracked"):
+            origin(at, period=period)

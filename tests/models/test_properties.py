@@ -131,12 +131,13 @@ def test_corrections_to_the_first_guess_vanish_at_known_frames():
     known = np.array([0, 1, 1, 0, 0, 0, 1, 0, 0], bool)
     track = jnp.arange(18.0).reshape(9, 2) ** 2
     guess = coast(Scene(track[None], jnp.asarray(known)[None], jnp.ones(1, int)), 0.16)
-    guess = jax.tree.map(lambda x: x[0], guess)
-    np.testing.assert_allclose(guess.path[known], track[known])
-    assert not guess.integral[known].any()
+    np.testing.assert_allclose(guess.path[0, known], track[known])
+    assert not guess.integral(jnp.eye(9)[None], 6.25)[0, known].any()
     # A steady push moves a free end, and is taken back out inside a gap.
-    pushed = guess.integral @ jnp.ones(9) / 0.16
+    pushed = guess.integral(jnp.ones((1, 9, 1)), 1.0).ravel()
     np.testing.assert_allclose(pushed, [-1, 0, 0, 0, 0, 0, 0, 1, 2], atol=1e-5)
+    late = guess.integral(jnp.ones((1, 4, 1)), 1.0).ravel()
+    np.testing.assert_allclose(late, [0, 0, 0, -0.5, -1, -0.5, 0, 1, 2], atol=1e-5)
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ from jaxfoot.forecast.scores import GROUPS
 from jaxfoot.forecast.window_errors import Named, WindowErrors
 from jaxfoot.models.scene import BALL, COVERAGE, Future, Scene, in_attack
 from jaxfoot.tracking import NOBODY
+from jaxfoot.tracking.jumps import length_of
 
 PACE, AT_FEET_METRES, SPRINT = 11.0, 1.5, 5.0
 """A ball faster than `PACE` is passed at pace, and a player faster than `SPRINT` is sprinting."""
@@ -20,8 +21,7 @@ _MOST_PARTNERS = 32
 
 
 def _length(vectors: np.ndarray) -> np.ndarray:
-    x, y = vectors[..., 0], vectors[..., 1]
-    return np.sqrt(x * x + y * y)
+    return length_of(vectors[..., 0], vectors[..., 1])
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,7 @@ class SampleErrors:
             yield f"{name}_{kind}", single.mean_of(values.mean(axis=1), among)
 
     def _scenarios(self) -> Named:
-        own, winners = self.single.scenario_outcomes()
+        own, winners = self.single.scenario_outcomes(self._future.positions)
         chances = calibrated(self.single.model, own)
         counted = self.single.scored("mp").any(axis=(1, 2))
         for name, values in (

@@ -35,12 +35,17 @@ def own_chances(
     predicted: Bool[np.ndarray, "scenes agents"],
     seed: int,
     numbers: Int[np.ndarray, " scenes"],
+    drawn: Float[np.ndarray, "scenes samples agents horizon 2"] | None = None,
 ) -> Chances:
-    """The share of samples that lie closest to each scenario, or else the network's own odds."""
+    """The share of samples that lie closest to each scenario, or else the network's own odds.
+
+    Samples that were already `drawn` with this seed are used if there are enough of them.
+    """
     count = prediction.scenarios.shape[1]
     if model.network.has_sampler:
-        samples = model.draw(scenes, USUAL_SAMPLES, seed, numbers).positions
-        votes = closest(prediction.scenarios, samples, predicted[..., None])
+        if drawn is None or drawn.shape[1] < USUAL_SAMPLES:
+            drawn = model.draw(scenes, USUAL_SAMPLES, seed, numbers).positions
+        votes = closest(prediction.scenarios, drawn[:, :USUAL_SAMPLES], predicted[..., None])
         return np.asarray((votes[..., None] == np.arange(count)).mean(axis=1))
     logits = np.zeros((len(numbers), count)) if prediction.log_odds is None else prediction.log_odds
     return np.asarray(np.exp(logits - np.logaddexp.reduce(logits, axis=1, keepdims=True)))

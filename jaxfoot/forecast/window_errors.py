@@ -71,12 +71,14 @@ class WindowErrors:
         yield "paired", self.errors(self.prediction(task).positions, both)
         yield "against", self.errors(rival.prediction(task).positions[there], both)
 
-    def scenario_outcomes(self) -> tuple[Chances, Int[np.ndarray, " windows"]]:
+    def scenario_outcomes(
+        self, drawn: np.ndarray | None = None
+    ) -> tuple[Chances, Int[np.ndarray, " windows"]]:
         """With nothing given, the scenarios' uncalibrated probabilities and the closest one."""
         windows, prediction = self.windows, self.prediction("mp")
         asked = self.scenes("mp"), prediction, windows.current, self.seed, windows.origin
         winners = closest(prediction.scenarios, self.truth[:, None], self.scored("mp"))
-        return own_chances(self.model, *asked), winners[:, 0]
+        return own_chances(self.model, *asked, drawn), winners[:, 0]
 
     def prediction(self, task: str) -> Any:
         if task not in self._predictions:

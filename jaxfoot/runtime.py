@@ -46,15 +46,25 @@ def _close_to_others(root: Path) -> None:
 def setup() -> None:
     """Set JAX up for jaxfoot as the command line does. Call it first, before JAX computes anything.
 
-    Compiled programs are then kept on disk between processes, and each core of a CPU becomes a
-    device that trains on its own part of a batch. Whatever you have set yourself is left alone.
-    No other call changes JAX's settings.
+    Compiled programs are then kept on disk between processes, each core of a CPU becomes a device
+    that trains on its own part of a batch, and a call on the CPU returns when it has finished.
+    Whatever you have set yourself is left alone. No other call changes JAX's settings.
     """
     cache_compilation()
-    one_device_per_core()
+    tune_cpu()
 
 
-def one_device_per_core() -> None:
+def tune_cpu() -> None:
+    """What `setup` does, without the cache."""
+    import jax
+
+    _one_device_per_core()
+    # Waking another thread to start each call would double its fixed cost.
+    if "JAX_CPU_ENABLE_ASYNC_DISPATCH" not in os.environ:
+        jax.config.update("jax_cpu_enable_async_dispatch", False)
+
+
+def _one_device_per_core() -> None:
     """Up to twice as fast in training as all cores sharing each small operation."""
     import jax
 

@@ -21,7 +21,7 @@ _ONE_GRAPH = (
 _LIBRARY_PRODUCTS = ("xla_gpu_enable_triton_gemm", False), ("xla_gpu_enable_cublaslt", True)
 CANDIDATES: dict[str, dict[str, Any]] = {
     "as shipped": {},
-    "on the accelerator": {"most_weights_on_host": 0},
+    "on the accelerator": {"small_network_on_host": False},
     "one command buffer": {"compiler_options": _ONE_GRAPH},
     "cuBLASLt": {"compiler_options": _ONE_GRAPH + _LIBRARY_PRODUCTS},
     "Triton": {"compiler_options": (*_ONE_GRAPH, ("xla_gpu_triton_gemm_any", True))},
@@ -39,7 +39,7 @@ class Pick(NamedTuple):
 
 def under(name: str, job: Callable[[], Side]) -> Side:
     """The job with a candidate's changes, in whichever thread it is called."""
-    changes = CANDIDATES[name] and {"most_weights_on_host": 0} | CANDIDATES[name]
+    changes = CANDIDATES[name] and CANDIDATES["on the accelerator"] | CANDIDATES[name]
     with tuned(**changes):
         side = job()
 

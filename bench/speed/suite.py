@@ -17,7 +17,7 @@ from bench.speed.sweeps import sweep
 from bench.speed.workload import QUICK, Workload
 from jaxfoot.files import atomic
 from jaxfoot.files.outputs import check_output
-from jaxfoot.runtime import one_device_per_core
+from jaxfoot.runtime import tune_cpu
 
 GOALS = [name for name, row in ROWS.items() if row.goal]
 GROUPS = {"goals": GOALS, "context": [name for name in ROWS if name not in GOALS]}
@@ -50,7 +50,7 @@ def main(arguments: list[str]) -> None:
 
     names = {name for chosen in options.only for name in GROUPS.get(chosen, [chosen])}
     workload = (QUICK if options.quick else Workload())._replace(runs=options.runs)
-    one_device_per_core()
+    tune_cpu()
     results = measure(workload, names)
     print(tables.markdown(results))
     if options.json:

@@ -13,7 +13,7 @@ from bench.speed.runs import assign_pair
 from bench.speed.tables import duration, table, times
 from jaxfoot import kernels
 from jaxfoot.models import Baller2vec, Fast, Paper
-from jaxfoot.runtime import one_device_per_core
+from jaxfoot.runtime import tune_cpu
 from jaxfoot.testing.timing import Side, take_turns
 
 JOBS: dict[str, Callable[[], Side]] = {
@@ -54,7 +54,7 @@ def main(arguments: list[str]) -> None:
     parser = argparse.ArgumentParser(prog="python -m bench twins", description=__doc__)
     parser.add_argument("--only", nargs="+", choices=kernels.TWINS, default=kernels.TWINS)
     chosen = parser.parse_args(arguments).only
-    one_device_per_core()
+    tune_cpu()
     rows = []
     for twin, job in ON_CPU if ours.on_cpu() else ON_ACCELERATOR:
         if twin in chosen:

@@ -14,7 +14,7 @@ from jaxtyping import Int, UInt32
 from jaxfoot.forecast.holders import holder_of
 from jaxfoot.forecast.parcels import Parcel, Weights
 from jaxfoot.forecast.programs import Drawing, Predicting, run
-from jaxfoot.kernels.devices import host_for_one_scene, tuning
+from jaxfoot.kernels.devices import SMALL_NETWORK, host_for_one_scene, tuning
 from jaxfoot.models.functions import Params, State
 from jaxfoot.models.network import Network
 from jaxfoot.models.protocol import Protocol
@@ -51,12 +51,15 @@ class Runner:
         self._packed[device] = jax.tree.map(lambda x: x, self._variables), weights
         return weights
 
+    def predicting(self, scenarios: bool = False) -> Predicting:
+        return Predicting(self.network, scenarios, self._size < SMALL_NETWORK)
+
     def predict(
         self, scenes: Scene, seeds: Seeds, scenarios: bool = False, per_call: int | None = None
     ) -> Prediction:
         """For any number of scenes."""
-        job, cases = Predicting(self.network, scenarios), Parcel.of((scenes, seeds))
-        if len(seeds) == 1 and (host := host_for_one_scene(self._size)):
+        job, cases = self.predicting(scenarios), Parcel.of((scenes, seeds))
+        if len(seeds) == 1 and job.is_small and (host := host_for_one_scene()):
             with jax.default_device(host):
                 return Prediction(*run(job, self.weights(host), cases).opened())
         # A baseline does so little that eight scenes would not pay for their call.

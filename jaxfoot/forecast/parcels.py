@@ -70,7 +70,11 @@ class Weights:
         vectors = [np.asarray(x)[None] for x, yes in zip(leaves, packed, strict=True) if yes]
         others = tuple(x for x, yes in zip(leaves, packed, strict=True) if not yes)
         parcel = jax.device_put(Parcel.of(vectors), device) if vectors else None
-        return cls(parcel, jax.device_put(others, device) if device else others, (tree, packed))
+        if device:
+            others = tuple(
+                jax.device_put(x, device) if isinstance(x, jax.Array) else x for x in others
+            )
+        return cls(parcel, others, (tree, packed))
 
     def opened(self) -> Any:
         tree, packed = self.layout

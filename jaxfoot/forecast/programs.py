@@ -26,6 +26,7 @@ class Predicting:
 
     network: Network
     scenarios: bool
+    is_small: bool
 
     def __call__(self, params: Params, state: State, scene: Scene, seed: Array) -> tuple:
         prediction = predict_scene(self.network, params, state, scene, _key(seed))
@@ -75,7 +76,8 @@ def compiled(job: Job, choices: Tuning) -> Any:
             return Parcel.of(of_arrays(*arrays))
         return Parcel.of(call_traced_once(of_arrays, repr((job, structure)), *arrays))
 
-    return jax.jit(for_each_case, compiler_options=dict(choices.compiler_options))
+    extra = choices.small_network_options if isinstance(job, Predicting) and job.is_small else ()
+    return jax.jit(for_each_case, compiler_options=dict(choices.compiler_options + extra))
 
 
 def map_scenes(function: Callable[[Any], Any], batch: Any) -> Any:

@@ -10,6 +10,9 @@ import jax
 
 from jaxfoot.runtime import CORES
 
+SMALL_NETWORK = 500_000
+"""Weights below which one scene is too little work to share out. `fast` has fewer, `paper` more."""
+
 
 @dataclass(frozen=True)
 class Tuning:
@@ -49,8 +52,10 @@ class Tuning:
     """For the outermost `jit` around a network."""
     keeps_traces: bool
     """Whether the cache on disk holds traced programs as well as compiled ones."""
-    most_weights_on_host: int
-    """A network with fewer weights forecasts a lone scene on the CPU, not on the accelerator."""
+    small_network_options: tuple[tuple[str, Any], ...]
+    """More compiler options, for the single forecast of a `SMALL_NETWORK`."""
+    small_network_on_host: bool
+    """Whether such a network forecasts a lone scene on the CPU, and not on the accelerator."""
 
 
 CPU = Tuning(
@@ -72,7 +77,9 @@ CPU = Tuning(
     # XLA would use half of an AVX-512 register.
     compiler_options=(("xla_cpu_prefer_vector_width", 512),),
     keeps_traces=True,
-    most_weights_on_host=0,
+    # Waking a second thread for half of a loop takes longer than the loop.
+    small_network_options=(("xla_disable_hlo_passes", "cpu-parallel-task-assigner"),),
+    small_network_on_host=False,
 )
 ACCELERATOR = Tuning(
     samples_per_slab=64,
@@ -92,7 +99,8 @@ ACCELERATOR = Tuning(
     calls_at_once=1,
     compiler_options=(),
     keeps_traces=False,
-    most_weights_on_host=500_000,
+    small_network_options=(),
+    small_network_on_host=True,
 )
 _trial = ContextVar[Tuning | None]("trial", default=None)
 
@@ -113,9 +121,9 @@ def tuned(**changes: Any) -> Iterator[None]:
         _trial.reset(token)
 
 
-def host_for_one_scene(weights: int) -> Any:
-    """The CPU, if it would forecast one scene sooner than the default device, or else None."""
-    if weights < tuning().most_weights_on_host:
+def host_for_one_scene() -> Any:
+    """The CPU, if it is to take a small network's lone scenes from the default device."""
+    if tuning().small_network_on_host:
         with suppress(RuntimeError):  # JAX was told to leave the CPU out.
             return jax.local_devices(backend="cpu")[0]
     return None

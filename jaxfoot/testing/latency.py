@@ -12,7 +12,7 @@ import numpy as np
 from jaxfoot.errors import JaxfootError
 from jaxfoot.forecast.model import Model
 from jaxfoot.forecast.parcels import Parcel
-from jaxfoot.forecast.programs import Predicting, compiled
+from jaxfoot.forecast.programs import compiled
 from jaxfoot.kernels.devices import tuning
 from jaxfoot.models.baller2vec import Baller2vec
 from jaxfoot.models.functions import initial_variables
@@ -84,7 +84,7 @@ def forecasting(label: str, model: Model, count: int, agents: int) -> Side:
 
     def working_bytes() -> int:
         one_call = Parcel.of(jax.tree.map(lambda x: x[:size], (scenes, seeds)))
-        program = compiled(Predicting(model.network, False), tuning())
+        program = compiled(model.runner.predicting(), tuning())
         memory = program.lower(model.runner.weights(), one_call).compile().memory_analysis()
         return min(tuning().calls_at_once, count // size) * memory.temp_size_in_bytes
 

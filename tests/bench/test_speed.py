@@ -36,7 +36,7 @@ def test_the_command_writes_rows_tables_and_charts(tmp_path, monkeypatch, capsys
     # Beside other tests, PyTorch's threads would spin waiting for each other.
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
     monkeypatch.setattr(speed, "QUICK", TINY)
-    monkeypatch.setattr(speed, "one_device_per_core", lambda: None)
+    monkeypatch.setattr(speed, "tune_cpu", lambda: None)
     names = ["latency-paper", "train-fast", "fast-vs-baller2vec"]
     outputs = ["--json", str(tmp_path / "rows.json"), "-o", str(tmp_path)]
     main(["speed", "--quick", "--runs", "3", *outputs, "--only", *names, "sweeps"])

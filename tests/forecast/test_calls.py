@@ -67,8 +67,9 @@ def test_a_lone_scene_of_a_small_network_goes_to_the_host(monkeypatch):
         return run(*arguments)
 
     monkeypatch.setattr("jaxfoot.forecast.batching.run", noting)
-    for most, scenes in (10**6, SCENE), (10, SCENE), (10**6, complete_scenes(SMALL, 2, 2)):
-        with tuned(most_weights_on_host=most):
+    with tuned(small_network_on_host=True):
+        for most, scenes in (10**6, SCENE), (10, SCENE), (10**6, complete_scenes(SMALL, 2, 2)):
+            monkeypatch.setattr("jaxfoot.forecast.batching.SMALL_NETWORK", most)
             np.testing.assert_allclose(model.predict(scenes).positions[:1], expected, atol=1e-4)
     assert devices == [jax.devices("cpu")[0], None, None]
 

@@ -8,12 +8,12 @@ from importlib import import_module
 from jaxfoot.errors import JaxfootError
 
 SUITES = {
-    "speed": ("speed.suite", "time jaxfoot beside PyTorch, baller2vec++ and SciPy"),
+    "speed": ("speed.suite", "time jaxfoot beside other runtimes, baller2vec++ and SciPy"),
     "twins": ("speed.twins", "measure what each tuned twin gains, end to end"),
     "interfaces": ("speed.interfaces", "time each command and public function, cold and warm"),
     "exported": ("speed.exported", "time exported models in ONNX Runtime, OpenVINO and JAX"),
     "scale": ("speed.scale", "train on 243 simulated matches"),
-    "gpu": ("speed.gpu", "check an accelerator against the CPU, and take its figures"),
+    "gpu": ("speed.gpu", "check an accelerator against the CPU, tune it, and take its figures"),
     "accuracy": ("accuracy.suite", "reproduce the paper's two tables"),
     "rollouts": ("accuracy.rollouts", "compare play that is rolled forward with real play"),
     "gaps": ("accuracy.gaps", "score gap filling beside interpolation"),

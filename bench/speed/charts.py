@@ -36,7 +36,9 @@ def draw_ratios(results: Results, path: Path) -> None:
     for axes, (title, rows) in zip(grid[:, 0], panels.items(), strict=True):
         ratios = [row["ratio"] for row in rows]
         names = [f"{row['ours']}: {row['job']}".removeprefix("jaxfoot: ") for row in rows]
-        bars = axes.barh(names, ratios, 0.7, color=[COLOURS[row["ours"]] for row in rows])
+        # After a comma, a label may name the tuning that won.
+        colours = [COLOURS[row["ours"].partition(",")[0]] for row in rows]
+        bars = axes.barh(names, ratios, 0.7, color=colours)
         notes = [outcome(row).replace(": ", "\n", 1) for row in rows]
         axes.bar_label(bars, notes, padding=5, fontsize=8)
         axes.set(xlim=(0, 2.1 * max(ratios)), ylim=(len(rows) - 0.5, -0.5), xticks=[])

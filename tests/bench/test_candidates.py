@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from bench.speed import candidates, gpu, ours
+from bench.speed import candidates, charts, gpu, ours
 from bench.speed.rows import Table
 from bench.speed.workload import QUICK
 from jaxfoot.kernels import devices
@@ -38,6 +38,14 @@ def test_kernels_copies_and_launches_are_counted_apart():
     host = plane("/host:CPU", python=["cuGraphLaunch", "PjitFunction"])
     counts = {"kernels": 2, "copies": 1, "graph launches": 1, "kernel launches": 0}
     assert candidates.count_events([card, host]) == counts
+
+
+def test_a_row_that_names_its_winner_is_drawn(tmp_path):
+    row = {"name": "latency-fast", "job": "one scene", "ours": "fast, cuBLASLt", "theirs": "x"}
+    row |= {"ratio": 2, "ratios": [2], "ours_s": 1, "theirs_s": 2}
+    results = {"rows": [row], "machine": {"hardware": "a card"}, "quick": False}
+    charts.draw_ratios(results, tmp_path / "speed.png")
+    assert (tmp_path / "speed.png").read_bytes().startswith(b"\x89PNG")
 
 
 @pytest.mark.slow

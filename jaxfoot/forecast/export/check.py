@@ -11,7 +11,7 @@ from jaxfoot.forecast.export.program import OUTPUTS, Program
 from jaxfoot.models.scene import ATTACKER, ATTACKING_KEEPER, BALL, DEFENDER, ROLES, Scene
 
 TOLERANCE_METRES = 1e-3
-Runner = Callable[[Sequence[Scene]], Sequence[Sequence[np.ndarray]]]
+Outputs = Callable[[Sequence[Scene]], Sequence[Sequence[np.ndarray]]]
 """An exported model's outputs for each of several batches."""
 
 
@@ -51,7 +51,7 @@ def expected_outputs(program: Program, scenes: Scene) -> list[np.ndarray]:
 
 
 def largest_difference(
-    run: Runner, scenes: Scene, expected: Sequence[np.ndarray], metre: float
+    run: Outputs, scenes: Scene, expected: Sequence[np.ndarray], metre: float
 ) -> float:
     """How far the outputs lie from those expected, in a batch and alone. Too far is an error."""
     batches, largest = (slice(None), slice(-1, None)), 0.0
